@@ -1,0 +1,49 @@
+# Copyright 2026 The ec2-batch Authors.
+# SPDX-License-Identifier: Apache-2.0
+
+# The front of the build, for GNU make. A target that is not defined here goes
+# to OpenSSL's own Makefile in the build tree. See doc/building.md.
+
+EC2_BUILD_DIR ?= build
+PYTHON ?= python3
+export EC2_BUILD_DIR
+
+FORKTOOL = "$(PYTHON)" -B tools/forktool.py
+
+# OpenSSL's make runs in another folder, where a relative DESTDIR would be wrong.
+ifneq ($(filter-out /%,$(firstword $(DESTDIR))),)
+UPSTREAM_VARIABLES = DESTDIR="$(CURDIR)/$(DESTDIR)"
+endif
+
+# Goals run in the order given. OpenSSL's make still gets all the jobs of -j.
+.NOTPARALLEL:
+.SUFFIXES:
+.DEFAULT_GOAL := build_sw
+
+%: FORCE
+	@$(FORKTOOL) sync
+	@$(MAKE) --no-print-directory -C "$(EC2_BUILD_DIR)" $@ $(UPSTREAM_VARIABLES)
+
+Makefile: ;
+.PHONY: FORCE
+FORCE:
+
+.PHONY: help
+help:
+	@echo "Targets of ec2-batch:"
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1 \2/p' Makefile | \
+	    while read -r name text; do printf '  %-16s %s\n' "$$name" "$$text"; done
+	@test ! -f "$(EC2_BUILD_DIR)/Makefile" || $(MAKE) -s -C "$(EC2_BUILD_DIR)" help
+
+# The project's own targets ####################################################
+#
+# Mark each .PHONY and describe it after "##" for "make help". One that needs
+# the library lists build_sw as a prerequisite, and finds it in $(EC2_BUILD_DIR).
+
+.PHONY: sync
+sync: ## Bring the build tree up to date with the checkout, without compiling
+	@$(FORKTOOL) sync
+
+.PHONY: hook
+hook: ## Save edits to OpenSSL's files as a hook patch: NAME= [WHY=] [FILES=]
+	@$(FORKTOOL) hook --why="$$WHY" "$$NAME" $(FILES)

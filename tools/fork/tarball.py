@@ -1,0 +1,156 @@
+# Copyright 2026 The ec2-batch Authors.
+# SPDX-License-Identifier: Apache-2.0
+
+"""Finds a release tarball of OpenSSL and checks it against the pin file."""
+
+from __future__ import annotations
+
+import hashlib
+import http.client
+import os
+import re
+import tempfile
+import urllib.request
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import debian
+from .common import ROOT, Failure, run, say, sha256, write_atomically
+
+PIN_FILE = ROOT / "upstream" / "versions"
+RELEASE_URL = (
+    "https://github.com/openssl/openssl/releases/download/"
+    "openssl-{version}/openssl-{version}.tar.gz"
+)
+
+
+class Unavailable(Failure):
+    """No source has the tarball."""
+
+
+@dataclass(frozen=True)
+class Tarball:
+    version: str
+    path: Path
+
+    def unpack(self, tree: Path) -> None:
+        tree.mkdir(parents=True, exist_ok=True)
+        run(["tar", "-xzof", self.path.absolute(), "--strip-components=1"], tree)
+
+
+def version_key(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")]
+
+
+def pins() -> dict[str, str]:
+    """The SHA-256 of each pinned version, newest first."""
+    found = {}
+    for number, line in enumerate(PIN_FILE.read_text().splitlines(), 1):
+        pin = re.fullmatch(r"\s*(\d+\.\d+\.\d+)\s+([0-9a-f]{64})\s*", line)
+        if pin:
+            found[pin[1]] = pin[2]
+        elif line.strip() and not line.startswith("#"):
+            raise Failure(f"{PIN_FILE}:{number}: expected a version and a SHA-256")
+    if not found:
+        raise Failure(f"{PIN_FILE} pins no version")
+    return {version: found[version] for version in sorted(found, key=version_key, reverse=True)}
+
+
+def cache_path(version: str) -> Path:
+    base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    return Path(base).absolute() / "ec2-batch" / f"openssl-{version}.tar.gz"
+
+
+def release_url(version: str) -> str:
+    return (os.environ.get("OPENSSL_RELEASE_URL") or RELEASE_URL).replace("{version}", version)
+
+
+def download(version: str) -> bytes:
+    try:
+        with urllib.request.urlopen(release_url(version), timeout=60) as response:
+            return bytes(response.read())
+    except (OSError, ValueError, http.client.HTTPException) as error:
+        raise Failure(str(error)) from error
+
+
+def from_file(path: Path, version: str | None = None) -> Tarball:
+    """A tarball that the user named. It must be a pinned one."""
+    if not path.is_file():
+        raise Failure(f"the OpenSSL tarball {path} is not a file")
+    wanted = _wanted(version)
+    digest = sha256(path)
+    for name, pinned in wanted.items():
+        if digest == pinned:
+            return Tarball(name, path)
+    expected = "".join(f"  {pinned}  OpenSSL {name}\n" for name, pinned in wanted.items())
+    raise Failure(
+        f"wrong checksum: {path} has SHA-256\n  {digest}\nand not one of\n{expected}"
+        "Download it again, or see 'make pin' in doc/building.md for a newer release."
+    )
+
+
+def obtain(version: str | None = None, at_hand: Sequence[Tarball] = ()) -> Tarball:
+    """The given pinned version, or else the newest that can be had."""
+    wanted = _wanted(version)
+    problems: list[str] = []
+    with tempfile.TemporaryDirectory() as scratch:
+        archive = debian.Archive(Path(scratch))
+        for name, digest in wanted.items():
+            cached = Tarball(name, cache_path(name))
+            for local in (*at_hand, cached):
+                if local.version == name and local.path.is_file() and sha256(local.path) == digest:
+                    return local
+            sources = {"Debian": archive.fetch, release_url(name): download}
+            if _fill_cache(cached, digest, sources, problems):
+                return cached
+        # Debian drops old versions, so its newest may be all that can be had.
+        unpinned = [] if version else [name for name in archive.versions() if name not in wanted]
+        if unpinned:
+            name = max(unpinned, key=version_key)
+            cached = Tarball(name, cache_path(name))
+            if _fill_cache(cached, None, {"Debian": archive.fetch}, problems):
+                say(
+                    f"WARNING: no pinned OpenSSL can be had. Using {name}, which apt has "
+                    "authenticated but ec2-batch has not been tested with."
+                )
+                return cached
+    raise Unavailable(
+        "cannot download OpenSSL:\n"
+        + "".join(f"  {problem}\n" for problem in problems)
+        + f"Fetch openssl-{next(iter(wanted))}.tar.gz by other means, and name it with "
+        "--with-openssl-tarball=FILE."
+    )
+
+
+def _wanted(version: str | None) -> dict[str, str]:
+    pinned = pins()
+    if version is None:
+        return pinned
+    if version not in pinned:
+        raise Failure(f"OpenSSL {version} is not pinned. Choose from {', '.join(pinned)}.")
+    return {version: pinned[version]}
+
+
+def _fill_cache(
+    cached: Tarball,
+    digest: str | None,
+    sources: dict[str, Callable[[str], bytes]],
+    problems: list[str],
+) -> bool:
+    for source, fetch in sources.items():
+        say(f"Looking for OpenSSL {cached.version} at {source}")
+        try:
+            data = fetch(cached.version)
+            actual = hashlib.sha256(data).hexdigest()
+            if digest not in (None, actual):
+                raise Failure(f"wrong checksum: SHA-256 is {actual}, not {digest}")
+        except Failure as failure:
+            problems.append(f"{cached.version} from {source}: {failure}")
+            continue
+        try:
+            write_atomically(cached.path, data)
+        except OSError as error:
+            raise Failure(f"{error}. Set XDG_CACHE_HOME to a folder you can write.") from error
+        return True
+    return False
