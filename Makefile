@@ -47,3 +47,23 @@ sync: ## Bring the build tree up to date with the checkout, without compiling
 .PHONY: hook
 hook: ## Save edits to OpenSSL's files as a hook patch: NAME= [WHY=] [FILES=]
 	@$(FORKTOOL) hook --why="$$WHY" "$$NAME" $(FILES)
+
+.PHONY: check-hooks
+check-hooks: ## Compose each pinned OpenSSL release that can be had
+	@$(FORKTOOL) check-hooks
+
+.PHONY: pin
+pin: ## Move to a new OpenSSL release: VERSION= [TARBALL=] [SHA256=]
+	@$(FORKTOOL) pin --tarball="$$TARBALL" --sha256="$$SHA256" "$$VERSION"
+
+.PHONY: lint
+lint: ## Run the linters
+	@tools/lint.sh
+
+.PHONY: format
+format: ## Reformat the C and Python files, then run the linters
+	@tools/lint.sh --fix
+
+.PHONY: test-tools
+test-tools: ## Test Configure, this Makefile and the tools behind them
+	@"$(PYTHON)" -B -m unittest discover -s tools/tests

@@ -13,7 +13,7 @@ import signal
 import sys
 from pathlib import Path
 
-from fork import tarball
+from fork import releases, tarball
 from fork.common import Failure, make, perl, require, say
 from fork.configure import configure
 from fork.refresh import refresh
@@ -104,6 +104,15 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument("name")
     command.add_argument("files", nargs="*")
     command.set_defaults(run=hook_command)
+
+    command = commands.add_parser("check-hooks", help="compose each pinned release")
+    command.set_defaults(run=lambda _: releases.check_hooks())
+
+    command = commands.add_parser("pin", help="check and pin a new release")
+    command.add_argument("--tarball", default="")
+    command.add_argument("--sha256", default="")
+    command.add_argument("version")
+    command.set_defaults(run=lambda args: releases.pin(args.version, args.tarball, args.sha256))
     return top
 
 

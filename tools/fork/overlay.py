@@ -11,8 +11,8 @@ from pathlib import Path
 
 from .common import ROOT, Failure, files_under
 
-FOLDERS = ("apps", "crypto", "demos", "doc/man1", "doc/man3", "doc/man5", "doc/man7")
-FOLDERS += ("fuzz", "include", "providers", "test", "util")
+FOLDERS = ["apps", "crypto", "demos", "fuzz", "include", "providers", "test", "util"]
+FOLDERS += [f"doc/man{section}" for section in (1, 3, 5, 7)]
 LITTER = re.compile(r"(^|/)(\.|#|__pycache__/)|(~|\.orig|\.rej)$")
 
 

@@ -11,7 +11,7 @@ import os
 import re
 import tempfile
 import urllib.request
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -135,7 +135,7 @@ def _wanted(version: str | None) -> dict[str, str]:
 def _fill_cache(
     cached: Tarball,
     digest: str | None,
-    sources: dict[str, Callable[[str], bytes]],
+    sources: Mapping[str, Callable[[str], bytes]],
     problems: list[str],
 ) -> bool:
     for source, fetch in sources.items():

@@ -45,11 +45,10 @@ def fingerprint(version: str, paths: list[str]) -> str:
     return hashlib.sha256(json.dumps([version, paths, copied, diffs]).encode()).hexdigest()
 
 
-def compose(tarball: Tarball, paths: list[str], stage: Path) -> None:
+def compose(tarball: Tarball, series: list[hooks.Hook], paths: list[str], stage: Path) -> None:
     """Makes the complete sources in `stage`, with copies of the overlay's `paths`."""
     tarball.unpack(stage)
     overlay.check_no_clash(paths, stage)
-    series = hooks.series()
     for hook in series:
         hook.apply(stage, f"OpenSSL {tarball.version}")
         for path in hook.files():
@@ -64,7 +63,8 @@ def compose(tarball: Tarball, paths: list[str], stage: Path) -> None:
 class BuildTree:
     def __init__(self, name: str | None = None) -> None:
         """A relative name counts from the checkout, where make runs."""
-        self.path = (ROOT / (name or os.environ.get("EC2_BUILD_DIR") or "build")).resolve()
+        name = name or os.environ.get("EC2_BUILD_DIR") or "build"
+        self.path = (ROOT / os.path.expanduser(name)).resolve()
         self.private = self.path / PRIVATE
         self.state = State()
         self._load()
@@ -103,7 +103,9 @@ class BuildTree:
 
     def is_edited(self, path: str) -> bool:
         place = self.path / path
-        return path in self.state.files and place.is_file() and sha256(place) != self.state.files[path]
+        return (
+            path in self.state.files and place.is_file() and sha256(place) != self.state.files[path]
+        )
 
     def update(self, tarball: Tarball, force: bool = False) -> None:
         """Follows the checkout. `force` also brings back files that were deleted here."""
@@ -111,7 +113,7 @@ class BuildTree:
         inputs = fingerprint(tarball.version, paths)
         if force or inputs != self.state.inputs:
             with tempfile.TemporaryDirectory(dir=self.private) as stage:
-                compose(tarball, paths, Path(stage))
+                compose(tarball, hooks.series(), paths, Path(stage))
                 self._install(Path(stage), [p for p in paths if not overlay.is_copied(p)])
             if tarball.path != self.tarball.path:
                 write_atomically(self.tarball.path, tarball.path.read_bytes())
