@@ -9,10 +9,12 @@ from __future__ import annotations
 import argparse
 import sys
 
+from gf2gen.bitslice import command as bitslice
 from gf2gen.field import InputError
 
 # Each module has a docstring, add_arguments(parser) and run(args) -> str.
 COMMANDS = {
+    "bitslice": bitslice,
 }
 
 

@@ -1,0 +1,85 @@
+# Copyright 2026 The ec2-batch Authors.
+# SPDX-License-Identifier: Apache-2.0
+
+"""The linear maps of a field: reduction, squaring and products by constants."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+
+from ..curves import Curve
+from ..field import Field, set_bits
+from .circuit import Poly, Value, xor
+from .isa import Isa
+from .program import LEFT, RESULT, SCRATCH, Cell, Loop, Routine, roll
+from .schedule import assign
+
+# Each term of a constant costs a load per slice, and a whole product over 50.
+MAX_CONSTANT_TERMS = 16
+
+
+def _loops(rows: Iterable[tuple[Cell, Value]], group: int, isa: Isa) -> list[Loop]:
+    """Assigns the rows in order, |group| of them at once in each iteration."""
+    pending = list(rows)
+    return roll(
+        assign(dict(pending[i : i + group]), isa) for i in range(0, len(pending), group)
+    )
+
+
+def _reduce(field: Field, length: int, isa: Isa) -> list[Loop]:
+    """r = t mod f, for |length| terms. The quotient overwrites the top of t."""
+    m, lower = field.m, field.exponents[1:]
+    quotient = Poly.at(SCRATCH, m, length - m)
+
+    def divide() -> Iterator[tuple[Cell, Value]]:
+        for i in reversed(range(length - m)):
+            terms = (quotient[i + m - e] for e in lower)
+            yield Cell(SCRATCH, m + i), xor(quotient[i], *terms)
+
+    def subtract() -> Iterator[tuple[Cell, Value]]:
+        for i in range(m):
+            terms = (quotient[i - e] for e in lower)
+            yield Cell(RESULT, i), xor(Cell(SCRATCH, i), *terms)
+
+    return _loops(divide(), 1, isa) + _loops(subtract(), 2, isa)
+
+
+@cache
+def reduction(field: Field, isa: Isa) -> Routine:
+    """r = t mod f, for the 2m - 1 terms of a product."""
+    length = 2 * field.m - 1
+    steps = tuple(_reduce(field, length, isa))
+    return Routine(f"reduce_{field.name}", (RESULT, SCRATCH), steps, length)
+
+
+@cache
+def squaring(field: Field, isa: Isa) -> Routine:
+    """r = a^2 in one pass, from the matrix of the map. r must not overlap a."""
+    rows: list[list[Cell]] = [[] for _ in range(field.m)]
+    for j in range(field.m):
+        for i in set_bits(field.reduce(1 << 2 * j)):
+            rows[i].append(Cell(LEFT, j))
+    sums = ((Cell(RESULT, i), xor(*row)) for i, row in enumerate(rows))
+    return Routine(f"sqr_{field.name}", (RESULT, LEFT), tuple(_loops(sums, 4, isa)))
+
+
+def scaling(field: Field, constant: int, isa: Isa) -> Routine:
+    """r = constant * a. r may be a."""
+    a, shifts = Poly.at(LEFT, 0, field.m), set_bits(constant)
+    length = field.m + shifts[-1]
+    sums = ((Cell(SCRATCH, i), xor(*(a[i - s] for s in shifts))) for i in range(length))
+    steps = (*_loops(sums, 1, isa), *_reduce(field, length, isa))
+    name = f"scale_{field.name}_by_" + "_".join(map(str, reversed(shifts)))
+    return Routine(name, (RESULT, LEFT, SCRATCH), steps, length)
+
+
+def pays(constant: int) -> bool:
+    """Whether scaling() beats a general multiplication."""
+    return 0 < len(set_bits(constant)) <= MAX_CONSTANT_TERMS
+
+
+def sparse_constants(field: Field, curves: Iterable[Curve]) -> list[int]:
+    """The values of b and x, among the field's curves, that get a linear map."""
+    found = {c for curve in curves if curve.field == field for c in (curve.b, curve.x)}
+    return sorted(filter(pays, {field.reduce(c) for c in found}))
