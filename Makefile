@@ -20,7 +20,7 @@ endif
 .SUFFIXES:
 .DEFAULT_GOAL := build_sw
 
-%: FORCE
+%:: FORCE
 	@$(FORKTOOL) sync
 	@$(MAKE) --no-print-directory -C "$(EC2_BUILD_DIR)" $@ $(UPSTREAM_VARIABLES)
 
@@ -67,3 +67,28 @@ format: ## Reformat the C and Python files, then run the linters
 .PHONY: test-tools
 test-tools: ## Test Configure, this Makefile and the tools behind them
 	@"$(PYTHON)" -B -m unittest discover -s tools/tests
+
+.PHONY: dist
+dist: ## Pack the last commit into dist/ec2-batch-REVISION.tar.gz
+	@tools/dist.sh
+
+.PHONY: patches
+patches: ## Export the project to dist/patches as a series of commits to OpenSSL
+	@$(FORKTOOL) export dist/patches
+
+# The series is built outside its source tree, which the overlay never is.
+SERIES_TREE = dist/check
+SERIES_OPTIONS = enable-ec2-batch --strict-warnings
+SERIES_TESTS = test_ec* test_internal_ec test_evp test_genec test_symbol_presence
+
+.PHONY: apply-patches
+apply-patches: patches ## Apply that series to pristine OpenSSL in dist/check, and configure it
+	rm -rf $(SERIES_TREE)
+	@$(FORKTOOL) apply dist/patches $(SERIES_TREE)/openssl
+	mkdir $(SERIES_TREE)/build
+	cd $(SERIES_TREE)/build && ../openssl/Configure $(SERIES_OPTIONS)
+
+.PHONY: check-patches
+check-patches: apply-patches ## Also build it, and run the EC tests and doc-nits
+	$(MAKE) -C $(SERIES_TREE)/build test TESTS='$(SERIES_TESTS)'
+	$(MAKE) -C $(SERIES_TREE)/build doc-nits

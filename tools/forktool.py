@@ -13,7 +13,7 @@ import signal
 import sys
 from pathlib import Path
 
-from fork import releases, tarball
+from fork import export, releases, tarball
 from fork.common import Failure, make, perl, require, say
 from fork.configure import configure
 from fork.refresh import refresh
@@ -80,7 +80,7 @@ def sync_command(_: argparse.Namespace) -> None:
     tree.check_configured()
     with tree.locked():
         tree.update(tree.tarball)
-        if tree.state.configured != tree.state.inputs:
+        if not tree.state.configured:
             configure(tree, ["reconfigure"])
 
 
@@ -89,6 +89,15 @@ def hook_command(args: argparse.Namespace) -> None:
     tree.check_configured()
     with tree.locked():
         refresh(tree, args.name, args.why, args.files)
+
+
+def release_in_use() -> tarball.Tarball:
+    """The build tree's release; without a build tree, the one that Configure would take."""
+    tree = BuildTree()
+    if tree.state.version:
+        return tree.tarball
+    file = os.environ.get("OPENSSL_TARBALL")
+    return tarball.from_file(Path(file).expanduser()) if file else tarball.obtain()
 
 
 def parser() -> argparse.ArgumentParser:
@@ -113,6 +122,17 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument("--sha256", default="")
     command.add_argument("version")
     command.set_defaults(run=lambda args: releases.pin(args.version, args.tarball, args.sha256))
+
+    command = commands.add_parser("export", help="write the series of patches to OpenSSL")
+    command.add_argument("series", type=Path)
+    command.set_defaults(run=lambda args: export.export(release_in_use(), args.series))
+
+    command = commands.add_parser("apply", help="apply that series to pristine sources")
+    command.add_argument("series", type=Path)
+    command.add_argument("tree", type=Path)
+    command.set_defaults(
+        run=lambda args: export.apply(release_in_use(), args.series.resolve(), args.tree.resolve())
+    )
     return top
 
 

@@ -57,7 +57,7 @@ def configure(tree: BuildTree, arguments: Sequence[str]) -> None:
     _delete_outdated(tree, old, new)
     if old_time is not None and old.settings == new.settings:
         _keep_times(tree, new, old_time)
-    tree.state.configured, tree.state.removed = tree.state.inputs, []
+    tree.state.configured, tree.state.removed = True, []
     tree.save()
 
 
@@ -78,7 +78,8 @@ def _products(tree: BuildTree, makefile: Makefile) -> list[str]:
 def _delete_outdated(tree: BuildTree, old: Makefile, new: Makefile) -> None:
     gone = set(tree.state.removed)
     for target in _products(tree, old):
-        if old.rule(target) != new.rule(target):
+        has_new_flags = target.endswith(".o") and old.settings != new.settings
+        if has_new_flags or old.rule(target) != new.rule(target):
             (tree.path / target).unlink()
             if target not in new.recipes:
                 gone.add(target)

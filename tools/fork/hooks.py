@@ -22,7 +22,7 @@ class Hook:
 
     @staticmethod
     def read(path: Path) -> Hook:
-        text = path.read_text(encoding="utf-8")
+        text = path.read_text("utf-8-sig")
         start = re.search(r"(?m)^(--- a/|diff --git )", text)
         if not start or not text[: start.start()].strip():
             raise Failure(f"{path} must hold a header that says why, and then a unified diff")
@@ -41,7 +41,10 @@ class Hook:
 
 
 def series(folder: Path = FOLDER) -> list[Hook]:
-    lines = (line.split("#")[0].strip() for line in (folder / "series").read_text().splitlines())
+    lines = (
+        line.split("#")[0].strip()
+        for line in (folder / "series").read_text("utf-8-sig").splitlines()
+    )
     return [Hook.read(folder / name) for name in lines if name]
 
 

@@ -59,7 +59,7 @@ def refresh(tree: BuildTree, name: str, why: str, only: Sequence[str]) -> None:
 
     write_atomically(hooks.FOLDER / name, (header + diff).encode())
     if not current:
-        listing = (hooks.FOLDER / "series").read_text().splitlines()
+        listing = (hooks.FOLDER / "series").read_text("utf-8-sig").splitlines()
         write_atomically(hooks.FOLDER / "series", "\n".join([*listing, name, ""]).encode())
     # The edits are safe now, so composing may overwrite them.
     tree.state.files.update({path: sha256(tree.path / path) for path in edited})

@@ -49,7 +49,7 @@ def pin(version: str, file: str, expected: str) -> None:
         _check(candidate)
 
     write_atomically(tarball.cache_path(version), data)
-    lines = tarball.PIN_FILE.read_text().splitlines()
+    lines = tarball.PIN_FILE.read_text("utf-8-sig").splitlines()
     comments = [line for line in lines if line.startswith("#")]
     pins = {**tarball.pins(), version: digest}
     rows = [f"{v} {pins[v]}" for v in sorted(pins, key=tarball.version_key, reverse=True)]

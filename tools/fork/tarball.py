@@ -46,7 +46,7 @@ def version_key(version: str) -> list[int]:
 def pins() -> dict[str, str]:
     """The SHA-256 of each pinned version, newest first."""
     found = {}
-    for number, line in enumerate(PIN_FILE.read_text().splitlines(), 1):
+    for number, line in enumerate(PIN_FILE.read_text("utf-8-sig").splitlines(), 1):
         pin = re.fullmatch(r"\s*(\d+\.\d+\.\d+)\s+([0-9a-f]{64})\s*", line)
         if pin:
             found[pin[1]] = pin[2]

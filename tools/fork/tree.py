@@ -33,7 +33,7 @@ PRIVATE = ".ec2"
 class State:
     version: str = ""
     inputs: str = ""  # the fingerprint of what the tree was composed from
-    configured: str = ""  # the same, when Configure last succeeded
+    configured: bool = False  # whether Configure has succeeded since they changed
     files: dict[str, str] = field(default_factory=dict)  # SHA-256 of each composed file
     links: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)  # since Configure last succeeded
@@ -119,6 +119,8 @@ class BuildTree:
                 write_atomically(self.tarball.path, tarball.path.read_bytes())
             shutil.rmtree(self.applied_hooks, ignore_errors=True)
             shutil.copytree(hooks.FOLDER, self.applied_hooks)
+            if inputs != self.state.inputs:
+                self.state.configured = False
             self.state.version, self.state.inputs = tarball.version, inputs
             self.save()
         # Always, because OpenSSL's "make clean" deletes every link.

@@ -67,8 +67,8 @@ my @ISAS = (
       type => '__m512i',
       probe => '_mm512_clmulepi64_epi128(_mm512_shuffle_epi8(p[0], p[1]), p[2], 0)' },
     { name => 'pmull', arch => 'aarch64', prelude => $ARM_PMULL,
-      target => 'PMULL', type => 'poly128_t',
-      probe => 'vmull_p64((poly64_t)p[1], (poly64_t)p[2])' },
+      target => 'PMULL', type => 'uint64x2_t',
+      probe => 'p[1]; __asm__("pmull %0.1q, %0.1d, %0.1d" : "+w"(*p))' },
 );
 
 # The field whose split is shown as a sample of the tuning.
