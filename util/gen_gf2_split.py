@@ -10,11 +10,13 @@ import argparse
 import sys
 
 from gf2gen.bitslice import command as bitslice
+from gf2gen.bitslice import tune
 from gf2gen.field import InputError
 
 # Each module has a docstring, add_arguments(parser) and run(args) -> str.
 COMMANDS = {
     "bitslice": bitslice,
+    "tune": tune,
 }
 
 

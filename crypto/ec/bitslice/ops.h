@@ -44,6 +44,8 @@ typedef struct {
     void (*reduce)(VEC *r, VEC *t);
     /* r = a^2 mod f; r may not be a */
     void (*square)(VEC *r, const VEC *a);
+    /* The same for a^4, or NULL where that would be no faster */
+    void (*square_twice)(VEC *r, const VEC *a);
     const STEP *chain;
 } SLICED_FIELD;
 
@@ -78,16 +80,22 @@ static void block_mul(const SLICED_FIELD *f, VEC *r, const VEC *a, const VEC *b,
     block_pad(f, r);
 }
 
-/* t is one block.  The squares alternate between it and r, and end in r. */
+/* t is one block.  The powers alternate between it and r, and end in r. */
 static void block_sqr(const SLICED_FIELD *f, VEC *r, const VEC *a, int times,
     VEC *t)
 {
-    if (r == a && times % 2 == 1)
-        a = memcpy(t, a, f->m * sizeof(*t));
-    for (; times > 0; times--) {
-        VEC *next = times % 2 == 1 ? r : t;
+    int doubled = f->square_twice != NULL ? times / 2 : 0;
+    int passes = times - doubled;
 
-        f->square(next, a);
+    if (r == a && passes % 2 == 1)
+        a = memcpy(t, a, f->m * sizeof(*t));
+    for (; passes > 0; passes--) {
+        VEC *next = passes % 2 == 1 ? r : t;
+
+        if (passes <= doubled)
+            f->square_twice(next, a);
+        else
+            f->square(next, a);
         a = next;
     }
     block_pad(f, r);
@@ -283,12 +291,12 @@ static void row_lookup(const EC2_VEC *v, void *x, void *y,
                                                : sizeof(LOOKUP))
 
 /* A SLICED_FIELD, whose multiplier takes |size| slices and needs |scratch|. */
-#define FIELD(split, m, size, scratch, multiply, reduce, square, chain, maps) \
+#define FIELD(split, m, size, scratch, multiply, reduce, square, twice, chain, maps) \
     {                                                                         \
         { split, VEC_LANES, BLOCK_BYTES(size), SCRATCH_BYTES(size, scratch),  \
             row_load, row_store, row_add, row_mul, row_sqr, row_inv,          \
             row_select, row_is_zero, row_lookup, maps },                      \
-        m, BLOCK_BYTES(size) / sizeof(VEC), multiply, reduce, square, chain   \
+        m, BLOCK_BYTES(size) / sizeof(VEC), multiply, reduce, square, twice, chain   \
     }
 
 #endif

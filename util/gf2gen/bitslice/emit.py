@@ -12,7 +12,7 @@ from textwrap import indent
 from ..field import Field
 from .inversion import chain
 from .isa import Isa
-from .linear import reduction, scaling, squaring
+from .linear import reduction, scaling, squarings
 from .multiply import multiplier
 from .program import LEFT, RIGHT, Call, Cell, Loop, Op, Routine, callees_first, cells
 from .strategy import Strategy
@@ -99,9 +99,10 @@ def _chain(field: Field) -> str:
 def _descriptor(plan: Plan, isa: Isa) -> str:
     field, size = plan.field, plan.strategy.size
     mul = multiplier(plan.strategy, isa)
+    square, fourth, *_ = [*(r.name for r in squarings(field, isa)), "NULL"]
     return (
         f'    FIELD("{plan.strategy}", {field.m}, {size}, {mul.scratch}, {mul.name},\n'
-        f"        {reduction(field, isa).name}, {squaring(field, isa).name}, "
+        f"        {reduction(field, isa).name}, {square}, {fourth}, "
         f"chain_{field.name}, maps_{field.name}),\n"
     )
 
@@ -114,7 +115,7 @@ def source(plans: Sequence[Plan], isa: Isa) -> str:
         for routine in (
             multiplier(plan.strategy, isa),
             reduction(plan.field, isa),
-            squaring(plan.field, isa),
+            *squarings(plan.field, isa),
             *(scaling(plan.field, constant, isa) for constant in plan.constants),
         )
     )

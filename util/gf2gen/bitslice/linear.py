@@ -42,7 +42,7 @@ def _reduce(field: Field, length: int, isa: Isa) -> list[Loop]:
             terms = (quotient[i - e] for e in lower)
             yield Cell(RESULT, i), xor(Cell(SCRATCH, i), *terms)
 
-    return _loops(divide(), 1, isa) + _loops(subtract(), 2, isa)
+    return _loops(divide(), 1, isa) + _loops(subtract(), 4, isa)
 
 
 @cache
@@ -53,15 +53,30 @@ def reduction(field: Field, isa: Isa) -> Routine:
     return Routine(f"reduce_{field.name}", (RESULT, SCRATCH), steps, length)
 
 
-@cache
-def squaring(field: Field, isa: Isa) -> Routine:
-    """r = a^2 in one pass, from the matrix of the map. r must not overlap a."""
+def _power_matrix(field: Field, times: int) -> list[list[Cell]]:
+    """Row i lists the slices of a that sum to slice i of a^(2^times)."""
     rows: list[list[Cell]] = [[] for _ in range(field.m)]
     for j in range(field.m):
-        for i in set_bits(field.reduce(1 << 2 * j)):
+        for i in set_bits(field.sqr(1 << j, times)):
             rows[i].append(Cell(LEFT, j))
-    sums = ((Cell(RESULT, i), xor(*row)) for i, row in enumerate(rows))
-    return Routine(f"sqr_{field.name}", (RESULT, LEFT), tuple(_loops(sums, 4, isa)))
+    return rows
+
+
+@cache
+def squarings(field: Field, isa: Isa) -> list[Routine]:
+    """r = a^2 and, if it beats two of those, r = a^4. r must not overlap a.
+
+    Each is one pass, whose cost is its stores or half its loads.
+    """
+    routines = []
+    for times in (1, 2):
+        rows = _power_matrix(field, times)
+        if times == 1 or sum(map(len, rows)) < 3 * field.m:
+            sums = ((Cell(RESULT, i), xor(*row)) for i, row in enumerate(rows))
+            steps = tuple(_loops(sums, 8, isa))
+            name = f"power{2**times}_{field.name}"
+            routines.append(Routine(name, (RESULT, LEFT), steps))
+    return routines
 
 
 def scaling(field: Field, constant: int, isa: Isa) -> Routine:

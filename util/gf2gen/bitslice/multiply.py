@@ -150,7 +150,8 @@ def _four_way(split: _Split) -> None:
 def _three_way(split: _Split) -> None:
     """Toom's method at X = 0, 1, z, z + 1 and infinity: five products.
 
-    The parts have n, n and n - 2 terms, so that their value at z has k = n + 1.
+    X is z^n and the top part has n - 2 terms, so that the value at z has
+    k = n + 1. The bottom part takes k terms, to be multiplied where it lies.
     With d = p(z) + p(z + 1) and e = p(0) + p(1), two exact divisions give
 
         u = (p(0) + p(z) + z d) / (z^2 + z) + (z^2 + z + 1) p(inf)
@@ -161,10 +162,11 @@ def _three_way(split: _Split) -> None:
     length = 2 * (3 * n - 2) - 1
 
     def evaluate(array: str) -> Iterator[Outputs]:
-        x0, x1, x2 = (Poly.at(array, j * n, s) for j, s in enumerate((n, n, n - 2)))
+        x0, x2 = Poly.at(array, 0, k), Poly.at(array, 2 * n, n - 2)
+        x1 = Poly([None, *Poly.at(array, k, n - 1).values])
         for i in range(k):
             one, shifted = xor(x0[i], x1[i], x2[i]), xor(x1[i - 1], x2[i - 2])
-            values = [x0[i], one, xor(x0[i], shifted), xor(one, shifted), x2[i]]
+            values = [one, xor(x0[i], shifted), xor(one, shifted), x2[i]]
             yield split.operands(array, i, values)
 
     def interpolate() -> Iterator[Outputs]:
@@ -193,13 +195,13 @@ def _three_way(split: _Split) -> None:
 
     for array in (LEFT, RIGHT):
         split.loop(evaluate(array))
-    p0, p1, pz, pz1, top = split.multiply_slots()
-    p0 = Poly(p0.values[: 2 * n])
+    p1, pz, pz1, top = split.multiply_slots()
+    p0 = split.multiply(Cell(SCRATCH, 8 * k), Cell(LEFT, 0), Cell(RIGHT, 0))
     split.loop(interpolate())
 
 
 # For each number of ways: how it is built, and its products of sums.
-_SPLITS = {2: (_two_way, 1), 3: (_three_way, 5), 4: (_four_way, 5)}
+_SPLITS = {2: (_two_way, 1), 3: (_three_way, 4), 4: (_four_way, 5)}
 
 
 @cache

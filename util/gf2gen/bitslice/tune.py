@@ -1,0 +1,177 @@
+# Copyright 2026 The ec2-batch Authors.
+# SPDX-License-Identifier: Apache-2.0
+
+"""Times the splitting strategies on this CPU, and records the fastest."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import platform
+import re
+import shlex
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ..curves import fields_of, read_curves
+from ..field import Field, InputError
+from .emit import Plan, source
+from .isa import ISAS, Isa
+from .splits import Entry, Splits, format_splits, read_splits
+from .strategy import candidates
+
+BACK_END = Path(__file__).resolve().parents[3] / "crypto" / "ec" / "bitslice"
+RANKED = 3  # strategies recorded for each field
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--isa",
+        action="append",
+        choices=ISAS,
+        help="may be repeated; default: all that this CPU runs",
+    )
+    parser.add_argument(
+        "--field",
+        action="append",
+        help="such as 233,74,0; may be repeated; default: those of the curves",
+    )
+    parser.add_argument(
+        "--curves",
+        type=Path,
+        default=BACK_END.parent / "ec2" / "curves.txt",
+        help="default: the built-in list",
+    )
+    parser.add_argument(
+        "--output",
+        type=Path,
+        default=BACK_END / "splits",
+        help="the folder whose ISA.txt to update; default: the one that is built",
+    )
+    parser.add_argument(
+        "--cc",
+        default=os.environ.get("CC") or "cc",
+        help="the compiler and any flags; default: $CC or cc",
+    )
+
+
+def _progress(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def _execute(command: Sequence[object]) -> str:
+    words = list(map(str, command))
+    try:
+        done = subprocess.run(words, capture_output=True, text=True, check=False)
+    except OSError as error:
+        raise InputError(f"cannot run {words[0]}: {error.strerror}") from None
+    if done.returncode != 0:
+        raise InputError(f"{shlex.join(words)} failed:\n{done.stderr.strip()}")
+    return done.stdout
+
+
+def _compile(cc: str, text: str, folder: Path, *more: object) -> Path:
+    """Builds a program with the optimisation that libcrypto gets."""
+    try:
+        compiler = shlex.split(cc)
+    except ValueError as error:
+        raise InputError(f"cannot read the compiler command {cc}: {error}") from None
+    path, program = folder / "main.c", folder / "main"
+    path.write_text(text, encoding="utf-8")
+    _execute([*compiler, "-O3", "-fPIC", "-o", program, path, *more])
+    return program
+
+
+def _runs_here(isa: Isa, cc: str, folder: Path) -> bool:
+    try:
+        _execute([_compile(cc, f"int main(void) {{ return !({isa.test}); }}", folder)])
+    except InputError:
+        if isa.name == "portable":
+            raise
+        return False
+    return True
+
+
+def _cpu() -> str:
+    try:
+        info = Path("/proc/cpuinfo").read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        info = ""
+    facts = dict(re.findall(r"^(\w[\w ]*?)\s*: *([^#\n]+)", info, re.MULTILINE))
+    name = facts.get("model name") or platform.machine() or "an unknown CPU"
+    keys = ("cpu family", "model", "CPU part")
+    text = ", ".join([name, *(f"{key} {facts[key]}" for key in keys if key in facts)])
+    return " ".join(text.split())
+
+
+def _rankings(
+    isa: Isa, fields: Sequence[Field], cc: str, folder: Path
+) -> Iterator[tuple[Field, list[Entry]]]:
+    """One program holds every candidate, so what they share is compiled once."""
+    plans = [Plan(f, strategy) for f in fields for strategy in candidates(f.m)]
+    _progress(f"{isa.name}: compiling {len(plans)} strategies")
+    program = _compile(
+        cc,
+        source(plans, isa),
+        folder,
+        BACK_END / "tune.c",
+        f"-I{BACK_END}",
+        f"-DEC2_TUNE_OPS=ossl_ec2_bitslice_{isa.name}",
+    )
+    first = 0
+    for field in fields:
+        strategies = candidates(field.m)
+        times = _execute([program, first, len(strategies), *field.exponents]).split()
+        first += len(strategies)
+        timed = sorted(zip(map(float, times), strategies), key=lambda pair: pair[0])
+        yield field, [Entry(strategy, cycles) for cycles, strategy in timed[:RANKED]]
+
+
+def _previous(path: Path, cpu: str) -> Splits:
+    """The file's strategies, less any timings that another CPU gave."""
+    splits = read_splits(path) if path.exists() else Splits(None, {})
+    if splits.cpu == cpu:
+        return splits
+    return Splits(cpu, {f: [Entry(splits.strategy(f))] for f in splits.rankings})
+
+
+def _save(path: Path, splits: Splits) -> None:
+    draft = path.with_suffix(".new")
+    try:
+        draft.write_text(format_splits(splits), encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def run(args: argparse.Namespace) -> str:
+    fields = [Field.parse(text) for text in args.field or ()]
+    fields = list(dict.fromkeys(fields)) or fields_of(read_curves(args.curves))
+    if not os.access(args.output, os.W_OK) or not args.output.is_dir():
+        raise InputError(f"{args.output} is not a folder that can be written")
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        isas = [isa for isa in ISAS.values() if _runs_here(isa, args.cc, folder)]
+        if missing := set(args.isa or ()) - {isa.name for isa in isas}:
+            raise InputError(
+                f"this CPU and compiler cannot run {', '.join(sorted(missing))}"
+            )
+        paths = {
+            isa: args.output.resolve() / f"{isa.name}.txt"
+            for isa in isas
+            if not args.isa or isa.name in args.isa
+        }
+        results = {isa: _previous(path, _cpu()) for isa, path in paths.items()}
+        for isa, splits in results.items():
+            rankings = _rankings(isa, fields, args.cc, folder)
+            for done, (field, ranking) in enumerate(rankings, 1):
+                splits.rankings[field] = ranking
+                _progress(
+                    f"{isa.name} [{done}/{len(fields)}] {field}: "
+                    f"{ranking[0].strategy}, {ranking[0].cycles:.1f} cycles per lane"
+                )
+            _save(paths[isa], splits)
+    return "".join(f"Wrote {path}\n" for path in paths.values())
