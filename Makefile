@@ -56,6 +56,10 @@ check-hooks: ## Compose each pinned OpenSSL release that can be had
 pin: ## Move to a new OpenSSL release: VERSION= [TARBALL=] [SHA256=]
 	@$(FORKTOOL) pin --tarball="$$TARBALL" --sha256="$$SHA256" "$$VERSION"
 
+.PHONY: tune
+tune: ## Find the fastest splits for this CPU: [ISA=] [FIELD=]
+	@"$(PYTHON)" -B util/gen_gf2_split.py tune $(ISA:%=--isa=%) $(FIELD:%=--field=%)
+
 .PHONY: lint
 lint: ## Run the linters
 	@tools/lint.sh

@@ -123,8 +123,8 @@ static void block_inv(const SLICED_FIELD *f, VEC *r, const VEC *a, VEC *t)
 }
 
 /* Block i of a row, where f is the field */
-#define OUT(row, i) ((VEC *)(row) + (i) * f->slices)
-#define IN(row, i) ((const VEC *)(row) + (i) * f->slices)
+#define OUT(row, i) ((VEC *)(row) + (i)*f->slices)
+#define IN(row, i) ((const VEC *)(row) + (i)*f->slices)
 
 /* How many of the 64 bits of word w are coefficients */
 static size_t bits_in_word(const SLICED_FIELD *f, size_t w)
@@ -291,12 +291,12 @@ static void row_lookup(const EC2_VEC *v, void *x, void *y,
                                                : sizeof(LOOKUP))
 
 /* A SLICED_FIELD, whose multiplier takes |size| slices and needs |scratch|. */
-#define FIELD(split, m, size, scratch, multiply, reduce, square, twice, chain, maps) \
-    {                                                                         \
-        { split, VEC_LANES, BLOCK_BYTES(size), SCRATCH_BYTES(size, scratch),  \
-            row_load, row_store, row_add, row_mul, row_sqr, row_inv,          \
-            row_select, row_is_zero, row_lookup, maps },                      \
-        m, BLOCK_BYTES(size) / sizeof(VEC), multiply, reduce, square, twice, chain   \
+#define FIELD(split, m, size, scratch, multiply, reduce, square, twice, chain, maps)   \
+    {                                                                                  \
+        { split, VEC_LANES, BLOCK_BYTES(size), SCRATCH_BYTES(size, scratch),           \
+            row_load, row_store, row_add, row_mul, row_sqr, row_inv,                   \
+            row_select, row_is_zero, row_lookup, maps },                               \
+            m, BLOCK_BYTES(size) / sizeof(VEC), multiply, reduce, square, twice, chain \
     }
 
 #endif

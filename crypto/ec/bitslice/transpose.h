@@ -43,27 +43,27 @@ static size_t byte_place(size_t k)
  * Transposes the 8 x 8 matrices whose rows lie |step| apart in x and whose
  * entries are |width| bits wide.  Mask m<n> picks every other run of n entries.
  */
-#define TRANSPOSE_8X8(x, step, width, m1, m2, m4)                              \
-    do {                                                                       \
-        VEC x0 = (x)[0], x1 = (x)[step], x2 = (x)[2 * (step)];                 \
-        VEC x3 = (x)[3 * (step)], x4 = (x)[4 * (step)], x5 = (x)[5 * (step)];  \
-        VEC x6 = (x)[6 * (step)], x7 = (x)[7 * (step)];                        \
-                                                                               \
-        SWAP_BITS(x0, x1, width, m1);                                          \
-        SWAP_BITS(x2, x3, width, m1);                                          \
-        SWAP_BITS(x4, x5, width, m1);                                          \
-        SWAP_BITS(x6, x7, width, m1);                                          \
-        SWAP_BITS(x0, x2, 2 * (width), m2);                                    \
-        SWAP_BITS(x1, x3, 2 * (width), m2);                                    \
-        SWAP_BITS(x4, x6, 2 * (width), m2);                                    \
-        SWAP_BITS(x5, x7, 2 * (width), m2);                                    \
-        SWAP_BITS(x0, x4, 4 * (width), m4);                                    \
-        SWAP_BITS(x1, x5, 4 * (width), m4);                                    \
-        SWAP_BITS(x2, x6, 4 * (width), m4);                                    \
-        SWAP_BITS(x3, x7, 4 * (width), m4);                                    \
-        (x)[0] = x0, (x)[step] = x1, (x)[2 * (step)] = x2;                     \
-        (x)[3 * (step)] = x3, (x)[4 * (step)] = x4, (x)[5 * (step)] = x5;      \
-        (x)[6 * (step)] = x6, (x)[7 * (step)] = x7;                            \
+#define TRANSPOSE_8X8(x, step, width, m1, m2, m4)                             \
+    do {                                                                      \
+        VEC x0 = (x)[0], x1 = (x)[step], x2 = (x)[2 * (step)];                \
+        VEC x3 = (x)[3 * (step)], x4 = (x)[4 * (step)], x5 = (x)[5 * (step)]; \
+        VEC x6 = (x)[6 * (step)], x7 = (x)[7 * (step)];                       \
+                                                                              \
+        SWAP_BITS(x0, x1, width, m1);                                         \
+        SWAP_BITS(x2, x3, width, m1);                                         \
+        SWAP_BITS(x4, x5, width, m1);                                         \
+        SWAP_BITS(x6, x7, width, m1);                                         \
+        SWAP_BITS(x0, x2, 2 * (width), m2);                                   \
+        SWAP_BITS(x1, x3, 2 * (width), m2);                                   \
+        SWAP_BITS(x4, x6, 2 * (width), m2);                                   \
+        SWAP_BITS(x5, x7, 2 * (width), m2);                                   \
+        SWAP_BITS(x0, x4, 4 * (width), m4);                                   \
+        SWAP_BITS(x1, x5, 4 * (width), m4);                                   \
+        SWAP_BITS(x2, x6, 4 * (width), m4);                                   \
+        SWAP_BITS(x3, x7, 4 * (width), m4);                                   \
+        (x)[0] = x0, (x)[step] = x1, (x)[2 * (step)] = x2;                    \
+        (x)[3 * (step)] = x3, (x)[4 * (step)] = x4, (x)[5 * (step)] = x5;     \
+        (x)[6 * (step)] = x6, (x)[7 * (step)] = x7;                           \
     } while (0)
 
 /* In each byte, and in each group of 8 VECs, swaps bit i of x[j] for bit j of x[i]. */

@@ -24,7 +24,7 @@
 
 #define MAX_TERMS 5
 #define ROWS 6 /* products rotate through these, as no caller keeps to three */
-#define DURATION 4e8 /* nanoseconds of short timings, of which we keep the best */
+#define DURATION 8e7 /* nanoseconds of short timings, of which we keep the best */
 #define CHAIN_LOOPS 4096
 
 typedef uint64_t ELEMENT[EC2_WORDS];
@@ -137,7 +137,8 @@ static double nanoseconds(void)
 static size_t link_of_chain(size_t sum)
 {
     sum += sum;
-    __asm__ __volatile__("" : "+r"(sum));
+    __asm__ __volatile__(""
+                         : "+r"(sum));
     return sum;
 }
 

@@ -39,7 +39,7 @@
 #include <simde/x86/avx512/ternarylogic.h>
 #define VEC_BYTES 64
 #define VEC_TARGET
-#define VEC_TERNARY(x, y, z, table)                                      \
+#define VEC_TERNARY(x, y, z, table)                                            \
     ((VEC)simde_mm512_ternarylogic_epi64((simde__m512i)(x), (simde__m512i)(y), \
         (simde__m512i)(z), table))
 
@@ -87,7 +87,10 @@ static const VEC vec_zero = { 0 };
  * generator's schedules and then spill far more.
  */
 #ifdef VEC_REGISTER
-#define VEC_PIN(x) __asm__ __volatile__("" : VEC_REGISTER(x) : : "memory")
+#define VEC_PIN(x) __asm__ __volatile__(""                \
+                                        : VEC_REGISTER(x) \
+                                        :                 \
+                                        : "memory")
 #else
 #define VEC_PIN(x) (void)0
 #endif

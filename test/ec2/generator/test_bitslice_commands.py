@@ -13,6 +13,7 @@ import unittest
 from pathlib import Path
 
 from common import CURVES, GENERATOR, SPLITS
+
 from gf2gen.bitslice.isa import ISAS
 from gf2gen.bitslice.splits import format_splits, read_splits
 from gf2gen.bitslice.strategy import candidates, default
@@ -131,7 +132,7 @@ class Tune(Case):
     def test_ranks_one_field_and_keeps_the_others(self):
         self.file.write_text(self.BEFORE)
         done = self.tune()
-        self.assertIn(f"portable [1/1] {self.FIELD}: ", done.stderr)
+        self.assertIn(f"portable {self.FIELD}: ", done.stderr)
         splits = read_splits(self.file)
         self.assertNotIn(splits.cpu, (None, "Another CPU"))
         strategies, cycles = zip(*splits.rankings[Field.parse(self.FIELD)])

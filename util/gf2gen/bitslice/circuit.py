@@ -83,9 +83,7 @@ def _schoolbook(a: Sequence[Value], b: Sequence[Value]) -> list[Value]:
     return [xor(*column) for column in columns]
 
 
-def product(
-    a: Sequence[Value], b: Sequence[Value], leaf: int
-) -> tuple[list[Value], list[Value]]:
+def product(a: Sequence[Value], b: Sequence[Value], leaf: int) -> tuple[list[Value], list[Value]]:
     """a * b by refined Karatsuba, down to schoolbook on |leaf| terms or fewer.
 
     Returns its coefficients, and those of the schoolbook products in the order
@@ -99,15 +97,10 @@ def product(
         return columns, columns
     k = (n + 1) // 2
     a_sum, b_sum = ([xor(p[i], p[k + i]) for i in range(k)] for p in (Poly(a), Poly(b)))
-    parts = [
-        product(x, y, leaf) for x, y in ((a[:k], b[:k]), (a[k:], b[k:]), (a_sum, b_sum))
-    ]
+    parts = [product(x, y, leaf) for x, y in ((a[:k], b[:k]), (a[k:], b[k:]), (a_sum, b_sum))]
     low, high, middle = (Poly(coefficients) for coefficients, _ in parts)
     both = Poly(xor(low[i], high[i - k]) for i in range(3 * k))
     return (
-        [
-            xor(middle[i - k], both[i], both[i - k])
-            for i in range(2 * n - 1)
-        ],
+        [xor(middle[i - k], both[i], both[i - k]) for i in range(2 * n - 1)],
         [column for _, columns in parts for column in columns],
     )

@@ -90,8 +90,7 @@ def _linear_maps(plan: Plan, isa: Isa) -> Iterator[str]:
 
 def _chain(field: Field) -> str:
     steps = "".join(
-        f"    {{ {step.squarings}, BY_{step.factor}, {step.keep:d} }},\n"
-        for step in chain(field.m)
+        f"    {{ {step.squarings}, BY_{step.factor}, {step.keep:d} }},\n" for step in chain(field.m)
     )
     return f"static const STEP chain_{field.name}[] = {{\n{steps}    {{ 0 }}\n}};\n"
 

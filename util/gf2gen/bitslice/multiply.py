@@ -63,8 +63,7 @@ class _Split:
         """Makes the values term i of the left or right operand of each slot."""
         offset = i + (self.k if array == RIGHT else 0)
         return {
-            Cell(SCRATCH, 2 * self.k * (j + 1) + offset): value
-            for j, value in enumerate(values)
+            Cell(SCRATCH, 2 * self.k * (j + 1) + offset): value for j, value in enumerate(values)
         }
 
     def multiply(self, r: Cell, a: Cell, b: Cell) -> Poly:
@@ -136,9 +135,7 @@ def _four_way(split: _Split) -> None:
     def interpolate(i: int) -> Outputs:
         outer = Poly(_combine(k, i, parts, sums[:2]))
         middle = Poly(_combine(k, i, sums[2:4], sums[4:]))
-        return _results(
-            k, i, [xor(outer[j], outer[j - 2], middle[j - 2]) for j in range(8)]
-        )
+        return _results(k, i, [xor(outer[j], outer[j - 2], middle[j - 2]) for j in range(8)])
 
     for array in (LEFT, RIGHT):
         split.loop(evaluate(array, i) for i in range(k))

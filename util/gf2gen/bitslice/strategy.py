@@ -44,8 +44,7 @@ class Strategy:
             raise InputError(f"the base case of {text} must be {least} to {MAX_BASE}")
         if not m <= strategy.size <= 2 * MAX_DEGREE:
             raise InputError(
-                f"{text} multiplies {strategy.size} terms, "
-                f"not {m} to {2 * MAX_DEGREE}"
+                f"{text} multiplies {strategy.size} terms, not {m} to {2 * MAX_DEGREE}"
             )
         return strategy
 

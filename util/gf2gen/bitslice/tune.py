@@ -21,10 +21,11 @@ from ..field import Field, InputError
 from .emit import Plan, source
 from .isa import ISAS, Isa
 from .splits import Entry, Splits, format_splits, read_splits
-from .strategy import candidates
+from .strategy import Strategy, candidates
 
 BACK_END = Path(__file__).resolve().parents[3] / "crypto" / "ec" / "bitslice"
 RANKED = 3  # strategies recorded for each field
+SWEEPS = 5  # over all the fields, since a disturbance can last for seconds
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -121,13 +122,19 @@ def _rankings(
         f"-I{BACK_END}",
         f"-DEC2_TUNE_OPS=ossl_ec2_bitslice_{isa.name}",
     )
-    first = 0
-    for field in fields:
-        strategies = candidates(field.m)
-        times = _execute([program, first, len(strategies), *field.exponents]).split()
-        first += len(strategies)
-        timed = sorted(zip(map(float, times), strategies), key=lambda pair: pair[0])
-        yield field, [Entry(strategy, cycles) for cycles, strategy in timed[:RANKED]]
+    best: dict[Field, dict[Strategy, float]] = {field: {} for field in fields}
+    for sweep in range(1, SWEEPS + 1):
+        _progress(f"{isa.name}: checking and timing, sweep {sweep} of {SWEEPS}")
+        first = 0
+        for field, cycles in best.items():
+            strategies = candidates(field.m)
+            times = _execute([program, first, len(strategies), *field.exponents])
+            first += len(strategies)
+            for strategy, time in zip(strategies, map(float, times.split())):
+                cycles[strategy] = min(time, cycles.get(strategy, time))
+    for field, cycles in best.items():
+        ranked = sorted(cycles, key=cycles.__getitem__)[:RANKED]
+        yield field, [Entry(strategy, cycles[strategy]) for strategy in ranked]
 
 
 def _previous(path: Path, cpu: str) -> Splits:
@@ -156,9 +163,7 @@ def run(args: argparse.Namespace) -> str:
         folder = Path(name)
         isas = [isa for isa in ISAS.values() if _runs_here(isa, args.cc, folder)]
         if missing := set(args.isa or ()) - {isa.name for isa in isas}:
-            raise InputError(
-                f"this CPU and compiler cannot run {', '.join(sorted(missing))}"
-            )
+            raise InputError(f"this CPU and compiler cannot run {', '.join(sorted(missing))}")
         paths = {
             isa: args.output.resolve() / f"{isa.name}.txt"
             for isa in isas
@@ -166,11 +171,10 @@ def run(args: argparse.Namespace) -> str:
         }
         results = {isa: _previous(path, _cpu()) for isa, path in paths.items()}
         for isa, splits in results.items():
-            rankings = _rankings(isa, fields, args.cc, folder)
-            for done, (field, ranking) in enumerate(rankings, 1):
+            for field, ranking in _rankings(isa, fields, args.cc, folder):
                 splits.rankings[field] = ranking
                 _progress(
-                    f"{isa.name} [{done}/{len(fields)}] {field}: "
+                    f"{isa.name} {field}: "
                     f"{ranking[0].strategy}, {ranking[0].cycles:.1f} cycles per lane"
                 )
             _save(paths[isa], splits)
