@@ -37,8 +37,8 @@ def _cell(cell: Cell) -> str:
 
 def _op(op: Op, pinned: bool) -> str:
     target, sources = _cell(op.target), ", ".join(map(_cell, op.sources))
-    value = sources if op.code == "COPY" else f"VEC_{op.code}({sources})"
-    pin = f" VEC_PIN({target});" if pinned and op.target.is_local else ""
+    value = sources if op.code in ("COPY", "LOAD") else f"VEC_{op.code}({sources})"
+    pin = f" VEC_PIN({target});" if op.code == "LOAD" or (pinned and op.target.is_local) else ""
     return f"{target} = {value};{pin}"
 
 

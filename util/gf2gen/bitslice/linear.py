@@ -22,7 +22,10 @@ MAX_CONSTANT_TERMS = 16
 def _loops(rows: Iterable[tuple[Cell, Value]], group: int, isa: Isa) -> list[Loop]:
     """Assigns the rows in order, |group| of them at once in each iteration."""
     pending = list(rows)
-    return roll(assign(dict(pending[i : i + group]), isa) for i in range(0, len(pending), group))
+    return roll(
+        assign(dict(pending[i : i + group]), isa, load_once=True)
+        for i in range(0, len(pending), group)
+    )
 
 
 def _reduce(field: Field, length: int, isa: Isa) -> list[Loop]:

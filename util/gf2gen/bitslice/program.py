@@ -34,6 +34,7 @@ class Op(NamedTuple):
     """target = code(sources).
 
     The codes are ZERO, COPY, XOR, AND, XOR3, and XORAND, which is x ^ (y & z).
+    LOAD is a COPY that the compiler must not repeat for each use.
     """
 
     code: str

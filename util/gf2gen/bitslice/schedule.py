@@ -5,7 +5,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 from .circuit import Gate, Value, Wire, fuse, inputs_first
@@ -15,10 +15,11 @@ from .program import REGISTER, SCRATCH, Cell, Op
 NEVER = 1 << 30
 
 
-def assign(outputs: Mapping[Cell, Value], isa: Isa) -> list[Op]:
+def assign(outputs: Mapping[Cell, Value], isa: Isa, load_once: bool = False) -> list[Op]:
     """A short body that reads all its inputs before it writes any output.
 
-    Its registers are left to the compiler.
+    Its registers are left to the compiler. |load_once| suits a body whose speed
+    is set by its loads; it also stops the compiler from vectorising scalar code.
     """
     values = list(outputs.values())
     if isa.ternary:
@@ -31,9 +32,16 @@ def assign(outputs: Mapping[Cell, Value], isa: Isa) -> list[Op]:
         body.append(Op(code, places[wire], sources))
 
     def place(wire: Wire) -> Cell:
-        return wire if isinstance(wire, Cell) else places[wire]
+        if isinstance(wire, Gate) or wire in places:
+            return places[wire]
+        if not load_once or uses[wire] == 1:
+            return wire
+        compute(wire, "LOAD", (wire,))
+        return places[wire]
 
-    for gate in inputs_first(values):
+    gates = inputs_first(values)
+    uses = Counter([*values, *(wire for gate in gates for wire in gate.inputs)])
+    for gate in gates:
         compute(gate, gate.code, tuple(map(place, gate.inputs)))
     changed = {cell: value for cell, value in outputs.items() if value != cell}
     for value in changed.values():
