@@ -20,8 +20,9 @@ closedir $listing;
 
 plan tests => scalar @modules;
 
+# Not run(cmd(...)), which would give Python the target's libraries and emulator.
 foreach my $module (@modules) {
-    ok(run(cmd([ config("ec2_python"), "-B", "-m", "unittest", "discover",
-                 "-s", $folder, "-p", $module ])),
-       $module);
+    is(system(config("ec2_python"), "-B", "-m", "unittest", "discover",
+              "-s", $folder, "-p", $module),
+       0, $module);
 }
