@@ -37,6 +37,7 @@ typedef struct ec2_field_st {
     int m;
     int words; /* ceil(m / 64) */
     int id; /* position among the built-in fields, or -1 */
+    int exponents[5]; /* of f, falling; zeros fill the rest */
     /* f * z^(64 * words - m) = z^(64 * words) + tail */
     uint64_t tail[EC2_WORDS];
     /* floor(z^(128 * words) / that multiple of f), less its leading term */
@@ -107,6 +108,26 @@ struct ec2_ops_st {
      * faster than |mul| does, or NULL if there is none for c.
      */
     EC2_UNARY_FN *(*linear_map)(const uint64_t *c);
+
+    /*
+     * A single operation runs on one block of one or two lanes.  Only back ends
+     * with such blocks need the rest.
+     */
+
+    /*
+     * Lane i of r = lane i of entry index[i], where r and each entry are
+     * |width| blocks.  The table may be secret.
+     */
+    void (*gather)(void *r, const void *table, size_t entries, size_t width,
+        const uint8_t *index);
+    /* Two lanes only.  r = a with its lanes exchanged. */
+    EC2_UNARY_FN *swap;
+    /*
+     * Two lanes only.  The steps of ladder_steps() in ec2/ladder.c, with each
+     * point's X and Z side by side in one block, p or q.
+     */
+    void (*ladder)(const EC2_VEC *v, void *p, void *q, const void *x,
+        const void *sqrt_b, const uint64_t *k, size_t bits);
 };
 
 /*

@@ -43,7 +43,7 @@ class Field:
     exponents: tuple[int, ...]
 
     @staticmethod
-    def parse(text: str) -> Field:
+    def parse_exponents(text: str) -> Field:
         """Reads exponents such as "233,74,0"."""
         try:
             exponents = tuple(int(e) for e in text.split(","))
@@ -59,7 +59,12 @@ class Field:
                 f"'{text}' is not a trinomial or pentanomial: give 3 or 5 falling "
                 f"exponents from at most {MAX_DEGREE} to 0, such as 233,74,0"
             )
-        field = Field(exponents)
+        return Field(exponents)
+
+    @staticmethod
+    def parse(text: str) -> Field:
+        """The same, for a polynomial that must be irreducible."""
+        field = Field.parse_exponents(text)
         if not field.is_irreducible():
             raise InputError(f"the polynomial {text} is reducible")
         return field

@@ -1,0 +1,136 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* The operations that need no instruction beyond those behind mul and sqr. */
+
+#include "clmul_local.h"
+
+typedef struct {
+    uint64_t w[EC2_CLMUL_MAX_LANES * EC2_WORDS];
+} EC2_ALIGNED BLOCK;
+
+/* Where word i of lane 0 lies in a block.  Lane j's is 2j words later. */
+EC2_INLINE size_t word_at(size_t lanes, size_t i)
+{
+    return (i & ~(size_t)1) * lanes + (i & 1);
+}
+
+static size_t block_words(const EC2_VEC *v)
+{
+    return v->ops->block_size / sizeof(uint64_t);
+}
+
+void ossl_ec2_clmul_load(const EC2_VEC *v, void *r, const uint64_t *in,
+    size_t stride)
+{
+    size_t lanes = v->ops->lanes, words = v->field->words, block, lane, i;
+    uint64_t *out = r;
+
+    for (block = 0; block < v->blocks; block++, out += block_words(v)) {
+        for (lane = 0; lane < lanes; lane++, in += stride) {
+            for (i = 0; i < words; i += 2) {
+                out[i * lanes + 2 * lane] = in[i];
+                out[i * lanes + 2 * lane + 1] = i + 1 < words ? in[i + 1] : 0;
+            }
+        }
+    }
+}
+
+/*
+ * With s = 64 * words - m, a product is reduced modulo f * z^s.  So a * z^s
+ * comes out as (a mod f) * z^s, and multiplying by z^s finishes a reduction.
+ */
+static int load_shift(EC2_VEC *one, BLOCK *shift, const EC2_VEC *v)
+{
+    int s = 64 * v->field->words - v->field->m;
+    size_t lane;
+
+    *one = *v;
+    one->blocks = 1;
+    memset(shift, 0, v->ops->block_size);
+    for (lane = 0; lane < v->ops->lanes; lane++)
+        shift->w[2 * lane] = (uint64_t)1 << s;
+    return s;
+}
+
+void ossl_ec2_clmul_store(const EC2_VEC *v, uint64_t *out, size_t stride,
+    const void *a)
+{
+    size_t lanes = v->ops->lanes, words = v->field->words, block, lane, i;
+    const uint64_t *in = a;
+    BLOCK shift, t;
+    EC2_VEC one;
+    int s = load_shift(&one, &shift, v);
+
+    for (block = 0; block < v->blocks; block++, in += block_words(v)) {
+        v->ops->mul(&one, &t, in, &shift);
+        for (lane = 0; lane < lanes; lane++, out += stride) {
+            uint64_t carry = 0;
+
+            for (i = words; i-- > 0;) {
+                uint64_t word = t.w[word_at(lanes, i) + 2 * lane];
+
+                out[i] = word >> s | carry;
+                carry = word << 1 << (63 - s);
+            }
+        }
+    }
+    ec2_wipe(&t, v->ops->block_size);
+}
+
+void ossl_ec2_clmul_is_zero(const EC2_VEC *v, uint8_t *mask, const void *a)
+{
+    size_t lanes = v->ops->lanes, words = v->field->words, block, lane, i;
+    const uint64_t *in = a;
+    BLOCK shift, t;
+    EC2_VEC one;
+
+    load_shift(&one, &shift, v);
+    for (block = 0; block < v->blocks; block++, in += block_words(v)) {
+        v->ops->mul(&one, &t, in, &shift);
+        for (lane = 0; lane < lanes; lane++) {
+            uint64_t any = 0;
+
+            for (i = 0; i < words; i++)
+                any |= t.w[word_at(lanes, i) + 2 * lane];
+            *mask++ = (uint8_t)ec2_mask_zero(any);
+        }
+    }
+    ec2_wipe(&t, v->ops->block_size);
+}
+
+/*
+ * Itoh and Tsujii: with b(k) = a^(2^k - 1), b(j + k) = b(j)^(2^k) * b(k), and
+ * the inverse is b(m - 1)^2.  The chain follows the bits of m - 1, because a
+ * caller's field is known only at run time.
+ */
+void ossl_ec2_clmul_inv(const EC2_VEC *v, void *r, const void *a)
+{
+    const EC2_OPS *ops = v->ops;
+    const uint64_t *in = a;
+    uint64_t *out = r;
+    int e = v->field->m - 1, bit;
+    size_t block;
+    BLOCK b, t;
+    EC2_VEC one = *v;
+
+    one.blocks = 1;
+    for (block = 0; block < v->blocks; block++) {
+        memcpy(&b, in, ops->block_size);
+        for (bit = 30 - __builtin_clz(e); bit >= 0; bit--) {
+            ops->sqr(&one, &t, &b, e >> (bit + 1));
+            ops->mul(&one, &b, &b, &t);
+            if ((e >> bit & 1) != 0) {
+                ops->sqr(&one, &b, &b, 1);
+                ops->mul(&one, &b, &b, in);
+            }
+        }
+        ops->sqr(&one, out, &b, 1);
+        in += block_words(v);
+        out += block_words(v);
+    }
+    ec2_wipe(&b, ops->block_size);
+    ec2_wipe(&t, ops->block_size);
+}

@@ -1,0 +1,86 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/*
+ * Builds the whole back end for one ISA.  The including file defines:
+ *
+ * V_ISA, V_LANES     the EC2_OPS_FN to define, and the lanes in a register
+ * V_TARGET           the attribute that enables the instructions
+ * V                  a register: one limb, of two words, for each lane
+ *
+ * v_zero(), v_splat(c)      0, and the word c in every word
+ * v_dup(p)                  the limb (p[0], p[1]) in every lane
+ * v_xor(a, b), v_and(a, b)
+ * v_shl(a, n), v_shr(a, n)  each word shifted by a constant from 1 to 63
+ * v_pair_{ll,hh,hl}(a, b)   the limb made of a word of a and a word of b
+ * v_mul_{ll,hh,lh}(a, b)    the carry-less product of those words
+ * v_sqr_{l,h}(a)            the carry-less square of one word
+ * v_fold_{ll,lh,hl,hh}(a, b)  as v_mul, where b is public and mostly sparse
+ * v_bytes(p)                p[i] in every byte of lane i
+ * v_dec(a), v_is_zero(a)    on such a register: each byte less 1; a mask
+ * v_swap(a), v_blend(a, b)  two lanes only: (a1, a0) and (a0, b1)
+ */
+
+#define V_INLINE EC2_INLINE V_TARGET
+#define V_CALL static EC2_NOINLINE V_TARGET
+#define V_PASTE(name, limbs) name##limbs
+#define V_BY_WIDTH(name, limbs) V_PASTE(name, limbs)
+
+/*
+ * Evaluates its argument for i = 0, ..., LIMBS - 1.  A loop would keep arrays
+ * out of registers at -O2, and gcc 12 misapplies "#pragma GCC unroll" to the
+ * loop around it.
+ */
+#define ONE_LIMB(n, ...)                    \
+    if (n < LIMBS) {                        \
+        const int i __attribute__((unused)) \
+        = n % LIMBS;                        \
+                                            \
+        __VA_ARGS__;                        \
+    }
+#define EACH_LIMB(...)           \
+    do {                         \
+        ONE_LIMB(0, __VA_ARGS__) \
+        ONE_LIMB(1, __VA_ARGS__) \
+        ONE_LIMB(2, __VA_ARGS__) \
+        ONE_LIMB(3, __VA_ARGS__) \
+        ONE_LIMB(4, __VA_ARGS__) \
+        ONE_LIMB(5, __VA_ARGS__) \
+    } while (0)
+
+V_INLINE V v_select(V mask, V a, V b)
+{
+    return v_xor(b, v_and(mask, v_xor(a, b)));
+}
+
+#define LIMBS 1
+#include "width.inc"
+#define LIMBS 2
+#include "width.inc"
+#define LIMBS 3
+#include "width.inc"
+#define LIMBS 4
+#include "width.inc"
+#define LIMBS 5
+#include "width.inc"
+#define LIMBS 6
+#include "width.inc"
+
+/* Generated: each kernel's mul1() and sqr1(), followed by field.inc. */
+#include "clmul_fields.inc"
+
+const EC2_OPS *V_ISA(const EC2_FIELD *field)
+{
+    if (field->id >= 0)
+        return fixed_kernels[field->id];
+#if V_LANES <= 2
+    if (field->words >= MIN_SHORT_WORDS
+        && ec2_words_zero(field->tail + 2, EC2_WORDS - 2) != 0)
+        return short_kernels[field->words - MIN_SHORT_WORDS];
+    return barrett_kernels[field->words - 1];
+#else
+    return NULL; /* only built-in curves are batched */
+#endif
+}

@@ -1,0 +1,11 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+#define V_ISA ossl_ec2_clmul_vpclmul512
+#define V_LANES 4
+#define V_TARGET __attribute__((target("pclmul,vpclmulqdq,avx512f,avx512bw,avx512vl")))
+
+#include "x86.h"
+#include "kernels.inc"

@@ -1,0 +1,88 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* The primitives of kernels.inc for x86-64, in V_LANES * 128 bits. */
+
+#ifndef OSSL_CRYPTO_EC_CLMUL_X86_H
+#define OSSL_CRYPTO_EC_CLMUL_X86_H
+
+#include "clmul_local.h"
+
+#if V_LANES == 4 && defined(EC2_SIMDE)
+/* Lets the tests run the 512-bit code on a CPU that lacks it. */
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>
+#include <simde/x86/clmul.h>
+#undef V_TARGET
+#define V_TARGET
+#else
+#include <immintrin.h>
+#endif
+
+#if V_LANES == 1
+typedef __m128i V;
+#define MM(name) _mm_##name
+#define MM_SI(name) _mm_##name##_si128
+#define v_clmul _mm_clmulepi64_si128
+#define v_splat(c) _mm_set1_epi64x((long long)(c))
+#define v_dup(p) _mm_loadu_si128((const void *)(p))
+#define v_is_zero(a) _mm_cmpeq_epi8(a, v_zero())
+#define v_bytes(p) _mm_shuffle_epi8(_mm_cvtsi32_si128(*(p)), v_zero())
+#elif V_LANES == 2
+typedef __m256i V;
+#define MM(name) _mm256_##name
+#define MM_SI(name) _mm256_##name##_si256
+#define v_clmul _mm256_clmulepi64_epi128
+#define v_splat(c) _mm256_set1_epi64x((long long)(c))
+#define v_dup(p) _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(p)))
+#define v_is_zero(a) _mm256_cmpeq_epi8(a, v_zero())
+#define v_bytes(p) v_blend(_mm256_set1_epi8((p)[0]), _mm256_set1_epi8((p)[1]))
+#define v_swap(a) _mm256_permute2x128_si256(a, a, 1)
+#define v_blend(a, b) _mm256_blend_epi32(a, b, 0xf0)
+#else
+typedef __m512i V;
+#define MM(name) _mm512_##name
+#define MM_SI(name) _mm512_##name##_si512
+#define v_clmul _mm512_clmulepi64_epi128
+#define v_splat(c) _mm512_set1_epi64((long long)(c))
+#define v_dup(p) _mm512_broadcast_i32x4(_mm_loadu_si128((const void *)(p)))
+#define v_is_zero(a) _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, v_zero()))
+
+EC2_INLINE V_TARGET V v_bytes(const uint8_t *p)
+{
+    const long long ones = 0x0101010101010101;
+    int32_t four;
+
+    memcpy(&four, p, sizeof(four));
+    return _mm512_shuffle_epi8(_mm512_set1_epi32(four),
+        _mm512_set_epi64(3 * ones, 3 * ones, 2 * ones, 2 * ones, ones, ones, 0, 0));
+}
+#endif
+
+#define v_zero MM_SI(setzero)
+#define v_xor MM_SI(xor)
+#define v_and MM_SI(and)
+#define v_shl MM(slli_epi64)
+#define v_shr MM(srli_epi64)
+#define v_dec(a) MM(sub_epi8)(a, MM(set1_epi8)(1))
+#define v_pair_ll MM(unpacklo_epi64)
+#define v_pair_hh MM(unpackhi_epi64)
+#if V_LANES == 4 && defined(EC2_SIMDE)
+#define v_pair_hl(a, b) v_pair_hh(a, v_pair_ll(b, b)) /* SIMDe has no alignr */
+#else
+#define v_pair_hl(a, b) MM(alignr_epi8)(b, a, 8)
+#endif
+
+#define v_mul_ll(a, b) v_clmul(a, b, 0x00)
+#define v_mul_lh(a, b) v_clmul(a, b, 0x10)
+#define v_mul_hh(a, b) v_clmul(a, b, 0x11)
+#define v_fold_hl(a, b) v_clmul(a, b, 0x01)
+#define v_fold_ll v_mul_ll
+#define v_fold_lh v_mul_lh
+#define v_fold_hh v_mul_hh
+#define v_sqr_l(a) v_mul_ll(a, a)
+#define v_sqr_h(a) v_mul_hh(a, a)
+
+#endif
