@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import sys
 
+from gf2gen import clmul, descriptors, named, plans
 from gf2gen.bitslice import command as bitslice
 from gf2gen.bitslice import tune
 from gf2gen.field import InputError
@@ -17,6 +18,10 @@ from gf2gen.field import InputError
 COMMANDS = {
     "bitslice": bitslice,
     "tune": tune,
+    "clmul": clmul,
+    "curves": descriptors,
+    "named": named,
+    "plans": plans,
 }
 
 

@@ -51,6 +51,12 @@ def _curve(place: str, name: str, values: dict[str, str]) -> Curve:
         raise InputError(f"{place}: {name}: {error}") from None
     if field.mul(y, y ^ x) != field.mul(field.sqr(x), x ^ a) ^ b:
         raise InputError(f"{place}: the generator of {name} is not on the curve")
+    hasse = (h * n - (1 << field.m) - 1) ** 2 <= 4 << field.m
+    if not hasse or n % 2 == 0 or b == 0 or field.m % 64 == 0:
+        raise InputError(
+            f"{place}: {name} needs b != 0, an odd n, h * n points, "
+            "and a degree that is no multiple of 64"
+        )
     return Curve(name, field, a, b, x, y, n, h)
 
 
@@ -68,8 +74,7 @@ def read_curves(path: Path) -> list[Curve]:
             records[-1][2][words[0]] = words[1]
         else:
             raise InputError(
-                f"{place}: expected 'curve NAME', then one value for each of "
-                + ", ".join(KEYS)
+                f"{place}: expected 'curve NAME', then one value for each of " + ", ".join(KEYS)
             )
     if not records:
         raise InputError(f"{path} lists no curve")

@@ -1,0 +1,211 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+#include "field.h"
+
+static void flip_bit(uint64_t *a, int i)
+{
+    a[i / 64] ^= (uint64_t)1 << (i % 64);
+}
+
+void ossl_ec2_field_init_var(EC2_FIELD *field, const int *exponents)
+{
+    const int m = exponents[0], top = (m + 63) / 64 * 64;
+    const int *e;
+    int i, j;
+
+    memset(field, 0, sizeof(*field));
+    field->m = m;
+    field->words = top / 64;
+    field->id = -1;
+    for (i = 0; exponents[i] != 0; i++) {
+        field->exponents[i] = exponents[i];
+        flip_bit(field->tail, exponents[i + 1] + top - m);
+    }
+
+    /*
+     * Long division of tail * z^top by z^top + tail, on the upper half alone:
+     * from the top down, each bit of the quotient adds to lower ones.
+     */
+    memcpy(field->barrett, field->tail, sizeof(field->barrett));
+    for (j = field->words - 1; j >= 0; j--) {
+        uint64_t pending = ~(uint64_t)0;
+
+        while ((field->barrett[j] & pending) != 0) {
+            i = 63 - __builtin_clzll(field->barrett[j] & pending);
+            pending = ((uint64_t)1 << i) - 1;
+            for (e = exponents; *e++ != 0 && 64 * j + i + *e >= m;)
+                flip_bit(field->barrett, 64 * j + i + *e - m);
+        }
+    }
+}
+
+static int is_prime_var(int p)
+{
+    int d;
+
+    for (d = 2; d * d <= p; d++)
+        if (p % d == 0)
+            return 0;
+    return 1;
+}
+
+/*
+ * Rabin's test.  If z^(2^m) = z, the ring is a product of fields whose degrees
+ * divide m.  It is one field if u, the product of z^(2^(m/p)) + z over the
+ * primes p that divide m, is a unit; and inv() finds the inverse of any unit.
+ * For a prime m that is only z^2 + z, a unit since f has 3 or 5 terms.
+ */
+int ossl_ec2_field_is_irreducible_var(const EC2_SINGLE *e)
+{
+    static const uint64_t z_element[EC2_WORDS] = { 2 };
+    const int m = e->curve->field->m;
+    EC2_ARENA arena;
+    EC2_WORK *w = ossl_ec2_arena_open(&arena, e);
+    EC2_ROW *z = ec2_row_of(w, z_element), *power = ec2_row_of(w, z_element);
+    EC2_ROW *u = ec2_rows(w, 1), *t = ec2_rows(w, 1);
+    int d, done = 0;
+
+    ec2_copy(w, u, w->one, 1);
+    for (d = 2; d <= m / 2; d++) {
+        if (m % d == 0 && is_prime_var(m / d)) {
+            ec2_frobenius(w, power, power, 1, d - done);
+            done = d;
+            ec2_add(w, t, power, z);
+            ec2_mul(w, u, u, t);
+        }
+    }
+    ec2_frobenius(w, power, power, 1, m - done);
+    ec2_add(w, t, power, z);
+    if (ossl_ec2_first_is_zero(w, t) == 0)
+        return 0;
+    if (done == 0)
+        return 1;
+    e->ops->inv(&w->v, t, u);
+    ec2_mul(w, t, t, u);
+    ec2_add(w, t, t, w->one);
+    return ossl_ec2_first_is_zero(w, t) != 0;
+}
+
+void ossl_ec2_field_div(const EC2_SINGLE *e, uint64_t *r, const uint64_t *a,
+    const uint64_t *b)
+{
+    EC2_ARENA arena;
+    EC2_WORK *w = ossl_ec2_arena_open(&arena, e);
+    EC2_ROW *t = ec2_row_of(w, b);
+
+    ossl_ec2_invert(w, t);
+    ec2_mul(w, t, t, ec2_row_of(w, a));
+    ossl_ec2_store_first(w, r, t);
+    ossl_ec2_arena_close(&arena);
+}
+
+/* Moves bit 2i of a word to bit i, and drops the odd bits. */
+static uint64_t even_bits(uint64_t a)
+{
+    a &= UINT64_C(0x5555555555555555);
+    a = (a | a >> 1) & UINT64_C(0x3333333333333333);
+    a = (a | a >> 2) & UINT64_C(0x0f0f0f0f0f0f0f0f);
+    a = (a | a >> 4) & UINT64_C(0x00ff00ff00ff00ff);
+    a = (a | a >> 8) & UINT64_C(0x0000ffff0000ffff);
+    return (a | a >> 16) & 0xffffffff;
+}
+
+/* If a = e(z)^2 + z o(z)^2, then sqrt(a) = e + sqrt(z) o. */
+EC2_ROW *ossl_ec2_row_of_sqrt(EC2_WORK *w, const uint64_t *a)
+{
+    const EC2_FIELD *field = w->v.field;
+    uint64_t even[EC2_WORDS] = { 0 }, odd[EC2_WORDS] = { 0 };
+    EC2_ROW *r;
+    int i;
+
+    if (field->id < 0) {
+        r = ec2_row_of(w, a);
+        ec2_frobenius(w, r, r, 1, field->m - 1);
+        return r;
+    }
+    for (i = 0; i < field->words; i++) {
+        even[i / 2] |= even_bits(a[i]) << (i % 2 * 32);
+        odd[i / 2] |= even_bits(a[i] >> 1) << (i % 2 * 32);
+    }
+    r = ec2_row_of(w, odd);
+    ec2_mul(w, r, r, ec2_row_of(w, field->sqrt_z));
+    ec2_add(w, r, r, ec2_row_of(w, even));
+    w->next = r + w->size;
+    return r;
+}
+
+void ossl_ec2_field_sqrt(const EC2_SINGLE *e, uint64_t *r, const uint64_t *a)
+{
+    EC2_ARENA arena;
+    EC2_WORK *w = ossl_ec2_arena_open(&arena, e);
+
+    ossl_ec2_store_first(w, r, ossl_ec2_row_of_sqrt(w, a));
+    ossl_ec2_arena_close(&arena);
+}
+
+uint64_t ossl_ec2_trace(const EC2_FIELD *field, const uint64_t *a)
+{
+    uint64_t sum = 0;
+    int i;
+
+    for (i = 0; i < field->words; i++)
+        sum ^= a[i] & field->trace[i];
+    for (i = 32; i > 0; i /= 2)
+        sum ^= sum >> i;
+    return sum & 1;
+}
+
+EC2_INLINE void apply_matrix(uint64_t *r, const uint64_t *matrix,
+    const uint64_t *a, int m, int words)
+{
+    uint64_t sum[EC2_WORDS] = { 0 }, bits = 0;
+    int i, j;
+
+    for (i = 0; i < m; i++, bits >>= 1, matrix += words) {
+        uint64_t mask;
+
+        if (i % 64 == 0)
+            bits = a[i / 64];
+        mask = ec2_mask_bit(bits);
+        for (j = 0; j < words; j++)
+            sum[j] ^= mask & matrix[j];
+    }
+    for (j = 0; j < words; j++)
+        r[j] = sum[j];
+}
+
+void ossl_ec2_apply_matrix(const EC2_FIELD *field, uint64_t *r,
+    const uint64_t *matrix, const uint64_t *a)
+{
+    /* With a constant width the sum stays in registers. */
+    if (field->words == 4)
+        apply_matrix(r, matrix, a, field->m, 4);
+    else if (field->words == 5)
+        apply_matrix(r, matrix, a, field->m, 5);
+    else
+        apply_matrix(r, matrix, a, field->m, field->words);
+}
+
+void ossl_ec2_solve_quadratic(EC2_WORK *w, uint64_t *r, const uint64_t *c)
+{
+    const EC2_FIELD *field = w->v.field;
+    EC2_ROW *term, *sum;
+    int i;
+
+    if (field->solver != NULL) {
+        ossl_ec2_apply_matrix(field, r, field->solver, c);
+        return;
+    }
+    /* The half-trace: the sum of c^(4^i) for i from 0 to (m - 1) / 2. */
+    term = ec2_row_of(w, c);
+    sum = ec2_row_of(w, c);
+    for (i = 0; i < field->m / 2; i++) {
+        ec2_frobenius(w, sum, sum, 1, 2);
+        ec2_add(w, sum, sum, term);
+    }
+    ossl_ec2_store_first(w, r, sum);
+    w->next = term;
+}

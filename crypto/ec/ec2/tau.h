@@ -1,0 +1,28 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/*
+ * Koblitz curves.  The Frobenius map (x, y) -> (x^2, y^2), negated if a = 0, is
+ * an endomorphism s with s^2 = s - 2.  On the subgroup, and only there, a scalar
+ * can be replaced by a short element of Z[s], whose expansion in powers of s
+ * needs squarings where a binary expansion needs doublings.
+ *
+ * Each function takes rows for k p, with lane 0 in lambda form.  k < n, and p
+ * has order n.
+ */
+
+#ifndef OSSL_CRYPTO_EC_EC2_TAU_H
+#define OSSL_CRYPTO_EC_EC2_TAU_H
+
+#include "work.h"
+
+/* |blind| is a row with no zero. */
+EC2_ROW *ossl_ec2_tau(EC2_WORK *w, const EC2_SCALAR *k, const EC2_POINT *p,
+    const EC2_ROW *blind);
+/* With fewer additions, but on one lane; Z = 0 may also mean "try again". */
+EC2_ROW *ossl_ec2_tau_naf_var(EC2_WORK *w, const EC2_SCALAR *k,
+    const EC2_POINT *p);
+
+#endif
