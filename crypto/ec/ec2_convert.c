@@ -1,0 +1,114 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/*
+ * BIGNUMs to and from words.  bn_copy_words() and bn_set_words() would show a
+ * secret's length and test its top limb, so this file reads the structure.
+ */
+
+#include "ec2_local.h"
+#include "../bn/bn_local.h"
+
+#define LIMBS_PER_WORD (64 / BN_BITS2)
+
+size_t ossl_ec2_bn_words(const BIGNUM *a)
+{
+    return ((size_t)a->top + LIMBS_PER_WORD - 1) / LIMBS_PER_WORD;
+}
+
+int ossl_ec2_bn_to_words(uint64_t *r, size_t words, const BIGNUM *a, size_t bits)
+{
+    const size_t limbs = words * LIMBS_PER_WORD, top = a->top;
+    uint64_t excess = 0;
+    size_t i;
+
+    for (i = 0; i < words; i++)
+        r[i] = 0;
+    /* Like BN_bn2binpad(), reads what is allocated and masks what is in use. */
+    for (i = 0; i < limbs && i < (size_t)a->dmax; i++)
+        r[i / LIMBS_PER_WORD] |= (a->d[i] & ec2_mask_bit(((uint64_t)i - top) >> 63))
+            << (i % LIMBS_PER_WORD * BN_BITS2);
+    for (i = limbs; i < top; i++)
+        excess |= a->d[i];
+    for (i = bits / 64; i < words; i++)
+        excess |= i == bits / 64 ? r[i] >> (bits % 64) : r[i];
+    /* No valid secret is too long. */
+    return ec2_reveal(ec2_mask_zero(excess));
+}
+
+int ossl_ec2_bn_from_words_fixed_top(BIGNUM *r, const uint64_t *a, size_t words)
+{
+    const int limbs = (int)words * LIMBS_PER_WORD;
+    int i;
+
+    if (bn_wexpand(r, limbs) == NULL)
+        return 0;
+    for (i = 0; i < limbs; i++)
+        r->d[i] = (BN_ULONG)(a[i / LIMBS_PER_WORD] >> (i % LIMBS_PER_WORD * BN_BITS2));
+    r->top = limbs;
+    r->neg = 0;
+    r->flags |= BN_FLG_FIXED_TOP;
+    return 1;
+}
+
+int ossl_ec2_bn_from_words(BIGNUM *r, const uint64_t *a, size_t words)
+{
+    if (!ossl_ec2_bn_from_words_fixed_top(r, a, words))
+        return 0;
+    /* The caller's BIGNUM will show this, whoever fills it. */
+    while (r->top > 0 && ec2_reveal(ec2_mask_zero(r->d[r->top - 1])))
+        r->top--;
+    r->flags &= ~BN_FLG_FIXED_TOP;
+    return 1;
+}
+
+BN_MONT_CTX *ossl_ec2_mont_ctx_new(const EC2_MODULUS *n)
+{
+    const int limbs = (n->bits + BN_BITS2 - 1) / BN_BITS2;
+    BN_MONT_CTX *mont;
+
+    /* Only then do the two layers mean the same by R and n0. */
+    if (BN_BITS2 != 64 || limbs != n->words || (mont = BN_MONT_CTX_new()) == NULL)
+        return NULL;
+    mont->ri = limbs * BN_BITS2;
+    mont->n0[0] = (BN_ULONG)n->n0;
+    if (!ossl_ec2_bn_from_words(&mont->N, n->n.w, n->words)
+        || !ossl_ec2_bn_from_words_fixed_top(&mont->RR, n->r2.w, n->words)) {
+        BN_MONT_CTX_free(mont);
+        return NULL;
+    }
+    return mont;
+}
+
+int ossl_ec2_point_to_words(const EC2_FIELD *field, EC2_POINT *r,
+    const EC_POINT *p)
+{
+    if (BN_is_zero(p->Z)) {
+        memset(r, 0, sizeof(*r));
+        r->infinity = ~(uint64_t)0;
+        return 1;
+    }
+    r->infinity = 0;
+    return p->Z_is_one
+        && ossl_ec2_bn_to_words(r->x, field->words, p->X, field->m)
+        && ossl_ec2_bn_to_words(r->y, field->words, p->Y, field->m);
+}
+
+int ossl_ec2_point_from_words(const EC2_FIELD *field, EC_POINT *r,
+    const EC2_POINT *p)
+{
+    const int limbs = field->words * LIMBS_PER_WORD;
+
+    /* An EC_POINT shows whether it is infinity. */
+    if (ec2_reveal(p->infinity))
+        return ossl_ec_GF2m_simple_point_set_to_infinity(NULL, r);
+    /* Allocate first, so that a failure leaves no mixture of two points. */
+    if (bn_wexpand(r->X, limbs) == NULL || bn_wexpand(r->Y, limbs) == NULL
+        || !BN_one(r->Z))
+        return 0;
+    r->Z_is_one = 1;
+    return ossl_ec2_bn_from_words(r->X, p->x, field->words)
+        && ossl_ec2_bn_from_words(r->Y, p->y, field->words);
+}

@@ -1,0 +1,104 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* Where the secrets of this method are born. */
+
+#include "ec2_local.h"
+#include <openssl/provider.h>
+#include <openssl/rand.h>
+#include "crypto/evp.h"
+#include "crypto/rand.h"
+#include "../evp/evp_local.h"
+
+/* A sound generator gets past this many draws with a chance below 2^-128. */
+#define MAX_FRUITLESS_DRAWS 128
+
+int ossl_ec2_random_blind(OSSL_LIB_CTX *libctx, const EC2_FIELD *field,
+    uint64_t *blind)
+{
+    const size_t len = field->words * sizeof(*blind);
+
+    if (RAND_priv_bytes_ex(libctx, (unsigned char *)blind, len, 0) <= 0) {
+        ERR_raise(ERR_LIB_EC, EC_R_RANDOM_NUMBER_GENERATION_FAILED);
+        return 0;
+    }
+    EC2_SECRET(blind, len);
+    blind[field->words - 1] &= ~(uint64_t)0 >> (64 * field->words - field->m);
+    return 1;
+}
+
+static int is_stock_drbg(EVP_RAND_CTX *ctx)
+{
+    const EVP_RAND *rand = EVP_RAND_CTX_get0_rand(ctx);
+    const char *provider = OSSL_PROVIDER_get0_name(EVP_RAND_get0_provider(rand));
+
+    return strcmp(provider, "default") == 0
+        && (EVP_RAND_is_a(rand, "CTR-DRBG") || EVP_RAND_is_a(rand, "HASH-DRBG")
+            || EVP_RAND_is_a(rand, "HMAC-DRBG"));
+}
+
+int ossl_ec2_random_is_stock(OSSL_LIB_CTX *libctx)
+{
+    EVP_RAND_CTX *drbg, *seed;
+
+#ifndef OPENSSL_NO_DEPRECATED_3_0
+    if (RAND_get_rand_method() != RAND_OpenSSL())
+        return 0;
+#endif
+    if (ossl_rand_has_random_provider(libctx)
+        || (drbg = RAND_get0_private(libctx)) == NULL || !is_stock_drbg(drbg)
+        || drbg->parent == NULL || drbg->parent != RAND_get0_primary(libctx))
+        return 0;
+    /* A test seed asks for repeatable output, which a pool would not give. */
+    seed = drbg->parent->parent;
+    return seed == NULL || !EVP_RAND_is_a(EVP_RAND_CTX_get0_rand(seed), "TEST-RAND");
+}
+
+/* The DRBG notices a fork only by its pid, and a snapshot not at all. */
+static int fresh_bytes(OSSL_LIB_CTX *libctx, unsigned char *out, size_t len)
+{
+    EVP_RAND_CTX *drbg = RAND_get0_private(libctx);
+    unsigned char entropy[32];
+    const int ok = drbg != NULL && ossl_ec2_os_entropy(entropy, sizeof(entropy))
+        && EVP_RAND_generate(drbg, out, len, 0, 0, entropy, sizeof(entropy));
+
+    ec2_wipe(entropy, sizeof(entropy));
+    return ok;
+}
+
+int ossl_ec2_random_scalars(OSSL_LIB_CTX *libctx, const EC2_MODULUS *n,
+    EC2_SCALAR *k, size_t count, int fresh, void *scratch, size_t len)
+{
+    const size_t words = (n->bits + 63) / 64, size = words * sizeof(uint64_t);
+    const uint64_t top = ~(uint64_t)0 >> (64 * words - n->bits);
+    unsigned char *bytes = scratch;
+    int fruitless = 0;
+    size_t i;
+
+    while (count > 0 && fruitless++ < MAX_FRUITLESS_DRAWS) {
+        /* At worst half are rejected, and a second draw costs more than bytes. */
+        const size_t wanted = 2 * count + count / 2 + 8;
+        const size_t candidates = wanted < len / size ? wanted : len / size;
+
+        if (fresh ? !fresh_bytes(libctx, bytes, candidates * size)
+                  : RAND_priv_bytes_ex(libctx, bytes, candidates * size, 0) <= 0)
+            break;
+        EC2_SECRET(bytes, candidates * size);
+        for (i = 0; i < candidates && count > 0; i++) {
+            memset(k, 0, sizeof(*k));
+            memcpy(k->w, bytes + i * size, size);
+            k->w[words - 1] &= top;
+            /* This says nothing about a scalar that is kept. */
+            if (ec2_reveal(ossl_ec2_scalar_in_range(n, k))) {
+                k++;
+                count--;
+                fruitless = 0;
+            }
+        }
+    }
+    if (count > 0)
+        ERR_raise(ERR_LIB_EC, EC_R_RANDOM_NUMBER_GENERATION_FAILED);
+    return count == 0;
+}

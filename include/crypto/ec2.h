@@ -1,0 +1,51 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* What the rest of libcrypto calls in a build with enable-ec2-batch. */
+
+#ifndef OSSL_CRYPTO_EC2_H
+#define OSSL_CRYPTO_EC2_H
+
+#include <openssl/opensslconf.h>
+#include <openssl/types.h>
+
+/* The FIPS module keeps the stock code. */
+#if !defined(OPENSSL_NO_EC2_BATCH) && !defined(FIPS_MODULE)
+#define OSSL_EC2_HOOKS
+
+#include <openssl/ec.h>
+
+/* The slot in each library context. */
+void *ossl_ec2_context_new(OSSL_LIB_CTX *libctx);
+void ossl_ec2_context_free(void *context);
+
+/* No entry that any thread's pool holds now will be used. */
+void ossl_ec2_pool_flush(void);
+
+/*
+ * For a point that is finite and on its curve: 1 if it has the group's order, 0
+ * if not, and -1 if only a multiplication can tell.
+ */
+int ossl_ec2_point_has_order(const EC_GROUP *group, const EC_POINT *point);
+
+/*
+ * Builds a named binary group without any arithmetic, from f, a, b, x, y and n
+ * in |len| bytes each.  Returns NULL if the caller should build it instead.
+ */
+EC_GROUP *ossl_ec2_group_new_named(OSSL_LIB_CTX *libctx, int nid,
+    const unsigned char *seed, size_t seed_len, const unsigned char *params,
+    size_t len, unsigned int cofactor);
+
+/* What the hooks lay open of the stock code. */
+const struct ec_method_st *ossl_ec_GF2m_legacy_method(void);
+int ossl_ec_simple_inverse_mod_ord(const EC_GROUP *group, BIGNUM *r,
+    const BIGNUM *x, BN_CTX *ctx);
+int ossl_rand_has_random_provider(OSSL_LIB_CTX *libctx);
+
+#else
+#define ossl_ec2_pool_flush() ((void)0)
+#endif
+
+#endif
