@@ -64,6 +64,17 @@ static unsigned int current_epoch(void)
     return __atomic_load_n(&epoch, __ATOMIC_SEQ_CST);
 }
 
+/* Counts, because ASYNC jobs share their thread.  It holds for every context. */
+static __thread unsigned int bypassed;
+
+void ossl_ec2_pool_bypass(int on)
+{
+    if (on)
+        bypassed++;
+    else
+        bypassed--;
+}
+
 static size_t entry_words(const EC2_POOL *pool)
 {
     return (pool->kind == EC2_KEYS ? 3 : 2) * (size_t)pool->curve->n.words;
@@ -318,7 +329,7 @@ int ossl_ec2_pool_take(OSSL_LIB_CTX *libctx, const EC2_CURVE *curve,
     size_t i;
 
     *single = NULL;
-    if (pools == NULL || pools->refilling)
+    if (pools == NULL || pools->refilling || bypassed > 0)
         return 0;
     if (!allowed || (pool = find_pool(pools, curve, kind)) == NULL
         || !ossl_ec2_os_time(&now)) {

@@ -181,6 +181,8 @@ typedef struct ec2_pool_st EC2_POOL;
 int ossl_ec2_pool_take(OSSL_LIB_CTX *libctx, const EC2_CURVE *curve,
     EC2_KIND kind, EC2_SCALAR entry[3], EC2_POOL **pool);
 void ossl_ec2_pool_served(EC2_POOL *pool);
+/* Between a call with 1 and its call with 0, this thread takes no entry. */
+void ossl_ec2_pool_bypass(int on);
 
 EC2_POOLS *ossl_ec2_pools_new(void);
 void ossl_ec2_pools_free(EC2_POOLS *pools);
