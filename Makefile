@@ -9,6 +9,7 @@ PYTHON ?= python3
 export EC2_BUILD_DIR
 
 FORKTOOL = "$(PYTHON)" -B tools/forktool.py
+BENCHTOOL = "$(PYTHON)" -B tools/benchtool.py
 
 # OpenSSL's make runs in another folder, where a relative DESTDIR would be wrong.
 ifneq ($(filter-out /%,$(firstword $(DESTDIR))),)
@@ -55,6 +56,15 @@ check-hooks: ## Compose each pinned OpenSSL release that can be had
 .PHONY: pin
 pin: ## Move to a new OpenSSL release: VERSION= [TARBALL=] [SHA256=]
 	@$(FORKTOOL) pin --tarball="$$TARBALL" --sha256="$$SHA256" "$$VERSION"
+
+.PHONY: speed
+speed: sync ## Run "openssl speed ecdsab233" beside the legacy method
+	+@$(BENCHTOOL) speed
+
+.PHONY: bench
+bench: sync ## Measure everything: [CURVES=] [SECTIONS=] [OPERATIONS=] [BENCH_FLAGS=--help]
+	+@$(BENCHTOOL) bench --curves="$(CURVES)" --sections="$(SECTIONS)" \
+	    --operations="$(OPERATIONS)" $(BENCH_FLAGS)
 
 .PHONY: tune
 tune: ## Find the fastest splits for this CPU: [ISA=] [FIELD=]

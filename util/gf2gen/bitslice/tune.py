@@ -7,8 +7,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import platform
-import re
 import shlex
 import subprocess
 import sys
@@ -18,6 +16,7 @@ from tempfile import TemporaryDirectory
 
 from ..curves import fields_of, read_curves
 from ..field import Field, InputError
+from ..timing import cpu_name
 from .emit import Plan, source
 from .isa import ISAS, Isa
 from .splits import Entry, Splits, format_splits, read_splits
@@ -96,18 +95,6 @@ def _runs_here(isa: Isa, cc: str, folder: Path) -> bool:
     return True
 
 
-def _cpu() -> str:
-    try:
-        info = Path("/proc/cpuinfo").read_text(encoding="utf-8", errors="replace")
-    except OSError:
-        info = ""
-    facts = dict(re.findall(r"^(\w[\w ]*?)\s*: *([^#\n]+)", info, re.MULTILINE))
-    name = facts.get("model name") or platform.machine() or "an unknown CPU"
-    keys = ("cpu family", "model", "CPU part")
-    text = ", ".join([name, *(f"{key} {facts[key]}" for key in keys if key in facts)])
-    return " ".join(text.split())
-
-
 def _rankings(
     isa: Isa, fields: Sequence[Field], cc: str, folder: Path
 ) -> Iterator[tuple[Field, list[Entry]]]:
@@ -169,7 +156,7 @@ def run(args: argparse.Namespace) -> str:
             for isa in isas
             if not args.isa or isa.name in args.isa
         }
-        results = {isa: _previous(path, _cpu()) for isa, path in paths.items()}
+        results = {isa: _previous(path, cpu_name()) for isa, path in paths.items()}
         for isa, splits in results.items():
             for field, ranking in _rankings(isa, fields, args.cc, folder):
                 splits.rankings[field] = ranking

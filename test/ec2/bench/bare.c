@@ -1,0 +1,286 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/*
+ * The field and the curve layer on one ISA, with nothing of OpenSSL's around
+ * them.  Multiples of G are checked against the legacy method before they are
+ * timed, since the tuner tries windows and sizes that no test has seen.
+ */
+
+#include "bench.h"
+
+#define FIELD_ROWS 6 /* products rotate through these */
+#define FIELD_LANES 32 /* at least, so that the cost of a call is shared out */
+
+/* k[i] = k[0] + i d, so that the legacy method needs one addition for each. */
+typedef struct {
+    EC2_SCALAR k, inverse, r;
+    EC2_POINT p;
+} ANSWER;
+
+static struct {
+    const EC2_CURVE *curve;
+    size_t count;
+    ANSWER answers[EC2_MAX_LANES];
+} known;
+
+static void to_words(uint64_t *r, const BIGNUM *a)
+{
+    MUST(ossl_ec2_bn_to_words(r, EC2_WORDS, a, 64 * EC2_WORDS));
+}
+
+static void find_answers(const EC2_CURVE *curve, size_t count)
+{
+    EC_GROUP *group = bench_group(curve->name);
+    const BIGNUM *n = EC_GROUP_get0_order(group);
+    EC_POINT *p = EC_POINT_new(group), *q = EC_POINT_new(group);
+    BIGNUM *k = BN_new(), *d = BN_new(), *x = BN_new(), *y = BN_new();
+    BN_CTX *ctx = BN_CTX_new();
+    ANSWER *a;
+
+    MUST(p != NULL && q != NULL && k != NULL && d != NULL && x != NULL && y != NULL
+        && ctx != NULL);
+    ossl_ec2_set_backend(EC2_BACKEND_LEGACY);
+    MUST(BN_rand_range(k, n) && EC_POINT_mul(group, p, k, NULL, NULL, ctx));
+    MUST(BN_rand_range(d, n) && EC_POINT_mul(group, q, d, NULL, NULL, ctx));
+    for (a = known.answers; a < known.answers + count; a++) {
+        MUST(BN_mod_add(k, k, d, n, ctx) && EC_POINT_add(group, p, p, q, ctx)
+            && EC_POINT_get_affine_coordinates(group, p, x, y, ctx));
+        to_words(a->k.w, k);
+        to_words(a->p.x, x);
+        to_words(a->p.y, y);
+        MUST(BN_nnmod(x, x, n, ctx) && BN_mod_inverse(y, k, n, ctx) != NULL);
+        to_words(a->r.w, x);
+        to_words(a->inverse.w, y);
+    }
+    ossl_ec2_set_backend(EC2_BACKEND_AUTO);
+    known.curve = curve;
+    known.count = count;
+    BN_CTX_free(ctx);
+    BN_free(k);
+    BN_free(d);
+    BN_free(x);
+    BN_free(y);
+    EC_POINT_free(p);
+    EC_POINT_free(q);
+    EC_GROUP_free(group);
+}
+
+typedef struct {
+    EC2_RUN run;
+    EC2_SINGLE single;
+    EC2_OWNED_TABLE *table;
+    EC2_VEC v;
+    unsigned char *rows;
+    void *memory;
+    size_t size; /* of what lies at the aligned start of |memory| */
+} STATE;
+
+static void release(void *state)
+{
+    STATE *s = state;
+
+    ossl_ec2_table_free(s->table);
+    OPENSSL_free(s->memory);
+    OPENSSL_free(s);
+}
+
+static void *allocate(STATE *s, size_t size)
+{
+    s->size = size;
+    MUST((s->memory = OPENSSL_zalloc(size + EC2_ALIGN)) != NULL);
+    return ec2_align(s->memory);
+}
+
+/* The ISA, window and size are the tuned ones, unless the job names others. */
+static STATE *plan(JOB *job)
+{
+    const EC2_CURVE *curve = bench_builtin(job->curve);
+    STATE *s = OPENSSL_zalloc(sizeof(*s));
+    const EC2_PLAN *tuned;
+
+    MUST(s != NULL);
+    if (curve == NULL)
+        bench_fail("not a built-in binary curve", job->curve);
+    if (job->isa == NULL)
+        job->isa = ossl_ec2_batch_isa(job->cpu, EC2_BACKEND_AUTO, curve->field);
+    tuned = &job->isa->plans[curve->field->id];
+    s->run.isa = job->isa;
+    s->run.window = job->window != 0 ? (int)job->window : tuned->window;
+    s->run.batch.curve = curve;
+    s->run.batch.ops = job->isa->ops(curve->field);
+    s->run.batch.size = job->size != 0 ? job->size : tuned->size;
+    if (s->run.batch.size % s->run.batch.ops->lanes != 0)
+        bench_fail("the size is not a multiple of the lanes", job->isa->name);
+    bench_isa(job, job->isa);
+    bench_number(job, "lanes", (double)s->run.batch.ops->lanes);
+    return s;
+}
+
+static void load_scalars(const EC2_RUN *run)
+{
+    size_t i;
+
+    for (i = 0; i < run->batch.size; i++)
+        run->k[i] = known.answers[i].k;
+}
+
+static STATE *plan_batch(JOB *job)
+{
+    STATE *s = plan(job);
+    EC2_RUN *run = &s->run;
+    EC2_TABLE table;
+
+    job->items = run->batch.size;
+    if (known.curve != run->batch.curve || known.count < run->batch.size)
+        find_answers(run->batch.curve, run->batch.size);
+    MUST(ossl_ec2_run_attach(run, NULL, allocate(s, ossl_ec2_run_memory(run))));
+    load_scalars(run);
+    ossl_ec2_single(&s->single, run->batch.curve);
+    bench_number(job, "window", run->window);
+    bench_number(job, "size", (double)run->batch.size);
+    bench_number(job, "scratch_bytes", (double)s->size);
+    bench_number(job, "table_bytes",
+        (double)ossl_ec2_table_init(&s->single, &table, run->window, 1));
+    return s;
+}
+
+static void expect(const STATE *s, const uint64_t *found, const uint64_t *right, size_t words)
+{
+    if (memcmp(found, right, words * sizeof(*found)) != 0)
+        bench_fail("a result differs from the legacy method's, on the ISA", s->run.isa->name);
+}
+
+static void *prepare_points(JOB *job, STATE *s)
+{
+    const size_t words = s->run.batch.curve->field->words;
+    size_t i;
+
+    job->operation->step(s);
+    for (i = 0; i < s->run.batch.size; i++) {
+        expect(s, s->run.points[i].x, known.answers[i].p.x, words);
+        expect(s, s->run.points[i].y, known.answers[i].p.y, words);
+    }
+    return s;
+}
+
+static void *prepare_batch(JOB *job)
+{
+    return prepare_points(job, plan_batch(job));
+}
+
+static void comb(void *state)
+{
+    const EC2_RUN *run = &((STATE *)state)->run;
+
+    ossl_ec2_run_keys(run, run->batch.size);
+}
+
+static void ladder(void *state)
+{
+    const EC2_RUN *run = &((STATE *)state)->run;
+    const EC2_CURVE *curve = run->batch.curve;
+
+    ossl_ec2_batch_ladder(&run->batch, run->points, run->k, curve->n.bits, &curve->g,
+        0, NULL, run->batch.size, 0);
+}
+
+static void single_comb(void *state)
+{
+    const STATE *s = state;
+    size_t i;
+
+    for (i = 0; i < s->run.batch.size; i++)
+        ossl_ec2_mul_base(&s->single, &s->run.points[i], &s->run.k[i], NULL, 0);
+}
+
+static void *prepare_single(JOB *job)
+{
+    STATE *s;
+
+    if (job->isa == NULL)
+        job->isa = ossl_ec2_single_isa(job->cpu);
+    if (job->isa->plans[0].single_cost == 0)
+        bench_fail("there are no single operations on the ISA", job->isa->name);
+    if (job->size == 0)
+        job->size = 8;
+    s = plan_batch(job);
+    s->single.ops = s->run.batch.ops;
+    s->table = ossl_ec2_table_new(&s->single, &s->single.curve->g, EC2_SINGLE_WINDOW, 0);
+    MUST(s->table != NULL);
+    s->single.table = &s->table->table;
+    return prepare_points(job, s);
+}
+
+/* All that a pool's refill does, except for drawing the nonces. */
+static void refill(void *state)
+{
+    const STATE *s = state;
+
+    load_scalars(&s->run);
+    ossl_ec2_run_nonces(&s->run, s->run.batch.size);
+    ec2_wipe(ec2_align(s->memory), s->size);
+}
+
+static void *prepare_refill(JOB *job)
+{
+    static const EC2_SCALAR zero = { { 0 } }, one = { { 1 } };
+    STATE *s = plan_batch(job);
+    const EC2_MODULUS *n = &s->run.batch.curve->n;
+    EC2_SCALAR inverse;
+    size_t i;
+
+    ossl_ec2_run_nonces(&s->run, s->run.batch.size);
+    for (i = 0; i < s->run.batch.size; i++) {
+        /* With z = 1 and d = 0, s is 1 / k. */
+        ossl_ec2_ecdsa_s(n, &inverse, &s->run.k_inverse[i], &s->run.k[i], &zero, &one);
+        expect(s, inverse.w, known.answers[i].inverse.w, n->words);
+        expect(s, s->run.k[i].w, known.answers[i].r.w, n->words);
+    }
+    return s;
+}
+
+static void *row(const STATE *s, size_t i)
+{
+    return s->rows + i % FIELD_ROWS * s->v.blocks * s->v.ops->block_size;
+}
+
+static void field_mul(void *state)
+{
+    const STATE *s = state;
+    size_t i;
+
+    for (i = 0; i < FIELD_ROWS; i++)
+        s->v.ops->mul(&s->v, row(s, i + 3), row(s, i), row(s, i + 2));
+}
+
+static void *prepare_field(JOB *job)
+{
+    STATE *s = plan(job);
+    const EC2_CURVE *curve = s->run.batch.curve;
+    const EC2_OPS *ops = s->run.batch.ops;
+    const size_t scratch = (ops->scratch_size + EC2_ALIGN - 1) / EC2_ALIGN * EC2_ALIGN;
+    size_t i;
+
+    s->v.ops = ops;
+    s->v.field = curve->field;
+    s->v.blocks = (FIELD_LANES + ops->lanes - 1) / ops->lanes;
+    s->v.scratch = allocate(s, scratch + FIELD_ROWS * s->v.blocks * ops->block_size);
+    s->rows = (unsigned char *)s->v.scratch + scratch;
+    for (i = 0; i < FIELD_ROWS; i++)
+        ops->load(&s->v, row(s, i), curve->g.y, 0);
+    job->items = FIELD_ROWS * s->v.blocks * ops->lanes;
+    bench_text(job, "split", ops->split);
+    return s;
+}
+
+const OPERATION bench_bare_operations[] = {
+    { "field-mul", prepare_field, field_mul, release, 0 },
+    { "comb", prepare_batch, comb, release, 0 },
+    { "ladder", prepare_batch, ladder, release, 0 },
+    { "single-comb", prepare_single, single_comb, release, 0 },
+    { "refill", prepare_refill, refill, release, 0 },
+    { NULL }
+};

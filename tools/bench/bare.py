@@ -1,0 +1,156 @@
+# Copyright 2026 The ec2-batch Authors.
+# SPDX-License-Identifier: Apache-2.0
+
+"""The arithmetic alone, in core cycles, and how far it is from the CPU's limit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+
+from fork.common import ROOT
+from gf2gen.bitslice.isa import ISAS
+from gf2gen.bitslice.linear import reduction
+from gf2gen.bitslice.multiply import multiplier
+from gf2gen.bitslice.program import Loop, Routine
+from gf2gen.bitslice.strategy import Strategy
+from gf2gen.clmul.circuit import Circuit
+from gf2gen.clmul.emit import fixed_kernel
+from gf2gen.curves import read_curves
+from gf2gen.field import Field
+from gf2gen.timing import Timings, job
+
+from .model import NIST, Heat, Section, Setup, Table, figure
+
+# Batch Binary Weierstrass (Brumley et al., 2019), Table 1: AVX2 on Skylake, by degree.
+PAPER = {113: 24, 131: 30, 163: 43, 191: 54, 193: 55, 233: 84, 239: 77, 251: 91}
+PAPER.update({283: 121, 359: 166, 409: 216, 431: 214, 571: 351})
+
+
+@cache
+def _field_of() -> dict[str, Field]:
+    return {c.name: c.field for c in read_curves(ROOT / "crypto" / "ec" / "ec2" / "curves.txt")}
+
+
+def fields(setup: Setup) -> dict[Field, str]:
+    """Each field, with a curve over it."""
+    found = {_field_of()[setup.builtin[curve]]: curve for curve in reversed(setup.distinct())}
+    return dict(sorted(found.items(), key=lambda item: item[0].exponents))
+
+
+def field_mul(curve: str, isa: str) -> str:
+    return job("field-mul", curve=curve, isa=isa, microseconds=200)
+
+
+def _instruction(isa: str) -> str:
+    return job("instruction", isa=isa, microseconds=200)
+
+
+def _bounded(setup: Setup) -> list[str]:
+    return [isa for isa in setup.isas if isa != "clmul/portable"]
+
+
+def _field_heats(setup: Setup) -> Iterator[Heat]:
+    for field, curve in fields(setup).items():
+        jobs = [*(field_mul(curve, isa) for isa in setup.isas), *map(_instruction, _bounded(setup))]
+        yield Heat(str(field), jobs, rounds=5)
+
+
+@cache
+def _gates(routine: Routine) -> int:
+    return sum(
+        step.count * sum(op.code not in ("ZERO", "COPY", "LOAD") for op in step.body)
+        if isinstance(step, Loop)
+        else _gates(step.routine)
+        for step in routine.steps
+    )
+
+
+def _instructions(isa: str, field: Field, split: str) -> int:
+    """How many of the bounding instruction the generated multiplication has."""
+    backend, _, name = isa.partition("/")
+    if backend == "bitslice":
+        product = multiplier(Strategy.parse(split, field.m), ISAS[name])
+        return _gates(product) + _gates(reduction(field, ISAS[name]))
+    circuit = Circuit()
+    limbs = circuit.program(fixed_kernel(field).mul(circuit))
+    return sum(limb.op.startswith(("mul_", "fold_")) for limb in limbs)
+
+
+def _limit_row(timings: Timings, isa: str, field: Field, curve: str) -> list[str]:
+    facts, each = timings.facts[field_mul(curve, isa)], timings.cycles(_instruction(isa))
+    count = _instructions(isa, field, facts["split"])
+    limit, cycles = count * each / facts["lanes"], timings.cycles(field_mul(curve, isa))
+    numbers = [f"{count:,}", figure(1 / each), str(facts["lanes"]), figure(limit), figure(cycles)]
+    return [isa, str(field.m), *numbers, f"{limit / cycles:.0%}"]
+
+
+def _field_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
+    yield Table(
+        "Field multiplication",
+        "Core cycles for each lane, with reduction. The paper's are from Table 1 of "
+        "*Batch Binary Weierstrass*: bitsliced AVX2 on Skylake.",
+        ["polynomial", "paper", *setup.isas],
+        [
+            [
+                str(field),
+                str(PAPER.get(field.m, "")),
+                *(figure(timings.cycles(field_mul(curve, isa))) for isa in setup.isas),
+            ]
+            for field, curve in fields(setup).items()
+        ],
+    )
+    sample = setup.sample("B-233", "B-283", "B-571")
+    yield Table(
+        "Distance from the CPU's limit",
+        "The carry-less multiplications, or logic operations, in one field multiplication; how "
+        "many the CPU was measured to do in a cycle; and the cycles for each lane that follow.",
+        ["ISA", "m", "instructions", "per cycle", "lanes", "limit", "measured", "reached"],
+        [
+            _limit_row(timings, isa, field, curve)
+            for isa in _bounded(setup)
+            for field, curve in fields(setup).items()
+            if curve in sample
+        ],
+    )
+
+
+def multiple(method: str, curve: str, isa: str) -> str:
+    return job(method, curve=curve, isa=isa)
+
+
+def _fast_isas(setup: Setup) -> list[str]:
+    """The widest for bitslicing, and each with a carry-less multiplier."""
+    clmul = [isa for isa in setup.isas if isa.startswith("clmul/")]
+    return [*(clmul[1:] or clmul), setup.isas[-1]]
+
+
+def _multiple_curves(setup: Setup) -> list[str]:
+    return setup.sample(*(c for c in NIST if c[0] == "B"), "K-283", "curve2251", "gls254")
+
+
+def _multiple_heats(setup: Setup) -> Iterator[Heat]:
+    for curve in _multiple_curves(setup):
+        jobs = [multiple(m, curve, isa) for isa in _fast_isas(setup) for m in ("comb", "ladder")]
+        yield Heat(curve, [*jobs, job("single-comb", curve=curve)], rounds=2)
+
+
+def _multiple_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
+    columns = [(m, isa) for m in ("comb", "ladder") for isa in _fast_isas(setup)]
+    yield Table(
+        "k·G alone",
+        "Core cycles for each affine result, in a full batch except for `single`.",
+        ["curve", "single", *(f"{m}, {isa.partition('/')[2]}" for m, isa in columns)],
+        [
+            [
+                curve,
+                figure(timings.cycles(job("single-comb", curve=curve))),
+                *(figure(timings.cycles(multiple(m, curve, isa))) for m, isa in columns),
+            ]
+            for curve in _multiple_curves(setup)
+        ],
+    )
+
+
+FIELD_SECTION = Section(_field_heats, _field_tables)
+MULTIPLE_SECTION = Section(_multiple_heats, _multiple_tables)

@@ -1,0 +1,116 @@
+# Copyright 2026 The ec2-batch Authors.
+# SPDX-License-Identifier: Apache-2.0
+
+"""Key generation, signing, verification and ECDH through EVP, by every path."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gf2gen.timing import Timings, job
+
+from .model import Heat, Section, Setup, Table, beside, figure, micros
+
+OPERATIONS = {
+    "keygen": "Key generation with `EVP_EC_gen`",
+    "sign": "Signing",
+    "verify": "Verification",
+    "ecdh": "ECDH",
+    "ecdh-validated": "ECDH with validation of the peer",
+}
+POOLED = ("keygen", "sign")
+
+# "always" only skips the wait for demand, which a busy thread has long shown.
+PATHS: dict[str, dict[str, str]] = {
+    "legacy": {"backend": "legacy"},
+    "single": {},
+    "pool": {"pool": "always"},
+    "clmul pool": {"backend": "clmul", "pool": "always"},
+    "bitslice pool": {"backend": "bitslice", "pool": "always"},
+    "single, PCLMULQDQ": {"without": "vpclmul"},
+    "pool, PCLMULQDQ": {"pool": "always", "without": "vpclmul"},
+}
+
+
+def call(operation: str, curve: str, path: str = "single") -> str:
+    return job(operation, curve=curve, **PATHS[path])
+
+
+X25519 = call("ecdh", "X25519")
+
+
+def paths(setup: Setup, operation: str) -> list[str]:
+    return [
+        name
+        for name, settings in PATHS.items()
+        if (operation in POOLED or "pool" not in settings)
+        and (setup.has_vpclmul or "without" not in settings)
+    ]
+
+
+def best_path(operation: str) -> str:
+    """What a busy caller gets by default."""
+    return "pool" if operation in POOLED else "single"
+
+
+def peers(operation: str) -> list[str]:
+    if operation == "keygen":
+        return ["P-256", "ED25519", "X25519"]
+    return ["P-256", "X25519" if operation.startswith("ecdh") else "ED25519"]
+
+
+def peer_label(curve: str) -> str:
+    return curve.replace("ED", "Ed")
+
+
+def _heats(setup: Setup) -> Iterator[Heat]:
+    rivals = [call(op, peer) for op in setup.operations for peer in peers(op)]
+    for i, curve in enumerate(setup.distinct()):
+        if i % 16 == 0:
+            yield Heat("P-256 and Curve25519", rivals)
+        yield Heat(curve, [call(op, curve, p) for op in setup.operations for p in paths(setup, op)])
+
+
+def _cell(timings: Timings, operation: str, curve: str, path: str) -> str:
+    name, legacy = call(operation, curve, path), timings.ns(call(operation, curve, "legacy"))
+    if path == "legacy":
+        return micros(legacy)
+    unpooled = "pool" in PATHS[path] and timings.facts[name]["pooled"] < 1
+    return beside(timings.ns(name), legacy) + "†" * unpooled
+
+
+def _table(setup: Setup, timings: Timings, operation: str) -> Table:
+    columns, in_x25519 = paths(setup, operation), operation.startswith("ecdh")
+
+    def last(name: str) -> str:
+        if in_x25519:
+            return figure(timings.ns(name) / timings.ns(call(operation, "X25519")))
+        return figure(timings.ns(call(operation, "P-256")) / timings.ns(name))
+
+    rows = [
+        [
+            curve,
+            *(_cell(timings, operation, curve, path) for path in columns),
+            last(call(operation, curve, best_path(operation))),
+        ]
+        for curve in setup.distinct()
+    ]
+    for peer in peers(operation):
+        name = call(operation, peer)
+        cells = (micros(timings.ns(name)) if path == "single" else "" for path in columns)
+        rows.append([peer_label(peer), *cells, last(name)])
+    note = "Microseconds for a call, and the gain on legacy."
+    if operation in POOLED:
+        note += " `single` has the pool off; `pool` is the default under load."
+    if any("†" in cell for row in rows for cell in row):
+        note += " † The pool did not serve."
+    head = ["curve", *columns, "time / X25519" if in_x25519 else "speed / P-256"]
+    return Table(OPERATIONS[operation], note, head, rows)
+
+
+def _tables(setup: Setup, timings: Timings) -> Iterator[Table]:
+    if setup.distinct():
+        yield from (_table(setup, timings, operation) for operation in setup.operations)
+
+
+SECTION = Section(_heats, _tables)

@@ -1,0 +1,144 @@
+# Copyright 2026 The ec2-batch Authors.
+# SPDX-License-Identifier: Apache-2.0
+
+"""A signer under load: latency, threads and memory."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from gf2gen.timing import Timings, job
+
+from .model import NIST, Heat, Section, Setup, Table, figure, kib, micros, times
+
+BACKENDS = ("auto", "bitslice")
+CALLS = 2000  # enough to show demand and then to empty several of the largest batches
+
+
+def _latencies(curve: str) -> dict[str, str]:
+    return {
+        "legacy": job("sign", curve=curve, keys=1, calls=4, backend="legacy"),
+        "pool off": job("sign", curve=curve, keys=1, calls=100),
+        **{
+            b: job("sign", curve=curve, keys=1, calls=CALLS, backend=b, pool="auto")
+            for b in BACKENDS
+        },
+    }
+
+
+def _latency_curves(setup: Setup) -> list[str]:
+    return setup.sample("B-233", "K-283", "B-571")
+
+
+def _latency_heats(setup: Setup) -> Iterator[Heat]:
+    for curve in _latency_curves(setup):
+        yield Heat(curve, list(_latencies(curve).values()), "latency", rounds=1)
+
+
+def _latency_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
+    keys = ("first_ns", "median_ns", "worst_ns", "late_worst_ns")
+    yield Table(
+        "Latency of signing",
+        "Microseconds of CPU time for one call, in a new process that signs without pause. "
+        "The worst call builds a table; later, the worst refills the pool.",
+        ["curve", "path", "first", "median", "worst", "worst later"],
+        [
+            [curve, path, *(micros(timings.facts[name][key]) for key in keys)]
+            for curve in _latency_curves(setup)
+            for path, name in _latencies(curve).items()
+        ],
+    )
+
+
+def threaded(operation: str, curve: str) -> list[str]:
+    """Jobs for one thread and for two."""
+    common = {"curve": curve, "pool": "always", "microseconds": 10000}
+    return [job(operation, **common, threads=count) for count in (1, 2)]
+
+
+def helped(curve: str) -> list[str]:
+    """Verification without a worker thread, and with one allowed."""
+    return [job("verify", curve=curve, microseconds=4000, threads=1, workers=n) for n in (0, 1)]
+
+
+def _thread_pairs(setup: Setup) -> dict[tuple[str, str], list[str]]:
+    operations = ("keygen", "sign", "verify")
+    return {(c, op): threaded(op, c) for c in setup.sample("B-233", "K-283") for op in operations}
+
+
+def _thread_heats(setup: Setup) -> Iterator[Heat]:
+    for (curve, _), jobs in _thread_pairs(setup).items():
+        yield Heat(curve, jobs, rounds=4)
+    for curve in setup.sample("B-571", "K-571"):
+        yield Heat(curve, helped(curve), rounds=6)
+
+
+def _thread_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
+    rows = []
+    for key, jobs in _thread_pairs(setup).items():
+        one, two = map(timings.ns, jobs)
+        rows.append([*key, figure(1e9 / one), figure(1e9 / two), f"{one / two:.2f}×"])
+    head = ["curve", "operation", "one thread", "two threads", "gain"]
+    yield Table(
+        "Two threads", "Calls in a second of wall time. It takes two idle cores.", head, rows
+    )
+
+    rows = []
+    for curve in setup.sample("B-571", "K-571"):
+        one, two = map(timings.ns, helped(curve))
+        rows.append([curve, micros(one), micros(two), times(one / two)])
+    note = "Microseconds of wall time, before and after `OSSL_set_max_threads` allows a worker."
+    yield Table("Latency of verification", note, ["curve", "alone", "with a worker", "gain"], rows)
+
+
+def held(curve: str, backend: str) -> str:
+    return job("sign", curve=curve, keys=1, backend=backend, pool="auto")
+
+
+def endurance(setup: Setup) -> dict[str, str]:
+    return {
+        curve: job("sign", curve=curve, pool="auto", calls=setup.signatures)
+        for curve in setup.sample("B-233")[:1]
+    }
+
+
+def _memory_curves(setup: Setup) -> list[str]:
+    return setup.sample(*(c for c in NIST if c[0] == "B"))
+
+
+def _memory_heats(setup: Setup) -> Iterator[Heat]:
+    for curve in _memory_curves(setup):
+        yield Heat(curve, [held(curve, b) for b in BACKENDS], "memory", rounds=1, once=True)
+    for curve, name in endurance(setup).items():
+        yield Heat(f"{setup.signatures:,} on {curve}", [name], "memory", rounds=1, once=True)
+
+
+def _memory_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
+    rows = []
+    for curve in _memory_curves(setup):
+        for backend in BACKENDS:
+            facts = timings.facts[held(curve, backend)]
+            sizes = (kib(facts[f"{key}_bytes"]) for key in ("entry", "scratch", "light"))
+            rows.append([curve, backend, facts["isa"], str(facts.get("size", "")), *sizes])
+    yield Table(
+        "Memory of a signing thread",
+        "KiB in the pool's pages under load, and after a pause and one more call.",
+        ["curve", "back end", "ISA", "batch", "entries", "scratch", "after a pause"],
+        rows,
+    )
+    keys = ("early_resident_bytes", "late_resident_bytes")
+    yield Table(
+        "Memory over a long run",
+        "KiB that the process has resident, once its pool has started and at the end.",
+        ["curve", "signatures", "before", "after"],
+        [
+            [curve, f"{setup.signatures:,}", *(kib(timings.facts[name][key]) for key in keys)]
+            for curve, name in endurance(setup).items()
+            if keys[0] in timings.facts[name]
+        ],
+    )
+
+
+LATENCY_SECTION = Section(_latency_heats, _latency_tables)
+THREAD_SECTION = Section(_thread_heats, _thread_tables)
+MEMORY_SECTION = Section(_memory_heats, _memory_tables)

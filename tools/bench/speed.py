@@ -1,0 +1,37 @@
+# Copyright 2026 The ec2-batch Authors.
+# SPDX-License-Identifier: Apache-2.0
+
+"""The quick comparison: "openssl speed" with the new method and with the legacy one."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from fork.common import Failure, run, say
+
+ALGORITHM, CURVE = "ecdsab233", "B-233"
+
+
+def _openssl(tree: Path, *words: str, **env: str) -> str:
+    command = [tree / "util" / "shlib_wrap.sh", tree / "apps" / "openssl"]
+    return run([*command, *words], env={"OPENSSL_CONF": os.devnull, **env}).decode()
+
+
+def _rates(tree: Path, seconds: int, **env: str) -> tuple[float, float]:
+    settings = "".join(f"{name}={value} " for name, value in env.items())
+    say(f"{settings}openssl speed -seconds {seconds} {ALGORITHM}")
+    output = _openssl(tree, "speed", "-mr", "-seconds", str(seconds), ALGORITHM, **env)
+    found = re.search(r"^\+F4:\d+:\d+:([\d.]+):([\d.]+)$", output, re.MULTILINE)
+    if found is None or 0 in (rates := (float(found[1]), float(found[2]))):
+        raise Failure(f"openssl speed gave no rates for {ALGORITHM}:\n{output}")
+    return rates
+
+
+def compare(tree: Path, seconds: int) -> None:
+    new = _rates(tree, seconds)
+    old = _rates(tree, seconds, OPENSSL_EC2_BACKEND="legacy")
+    say(f"\n{'ECDSA on ' + CURVE:16}{'legacy':>12}{'ec2-batch':>12}{'ratio':>9}")
+    for name, ours, legacy in zip(("sign/s", "verify/s"), new, old):
+        say(f"{name:16}{legacy:12,.0f}{ours:12,.0f}{ours / legacy:8.1f}x")
