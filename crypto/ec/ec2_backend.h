@@ -30,6 +30,7 @@
 #define EC2_MAX_DEGREE 661 /* the largest that an EC_GROUP accepts */
 #define EC2_WORDS 12 /* holds any element, in whole 128-bit limbs */
 #define EC2_ALIGN 64
+#define EC2_LEAPS 2
 #define EC2_MAX_LOOKUP 256 /* entries in a table that a byte indexes */
 
 /* GF(2)[z] / f(z), where f is a trinomial or a pentanomial of degree m. */
@@ -45,8 +46,16 @@ typedef struct ec2_field_st {
     /* The rest is set for built-in fields only. */
     uint64_t trace[EC2_WORDS]; /* bit i is Tr(z^i) */
     uint64_t sqrt_z[EC2_WORDS];
-    /* m elements: the images of z^i under a linear solver of s^2 + s = c */
+    /* The images of 1, z, z^3, z^5, ... under a linear solver of s^2 + s = c */
     const uint64_t *solver;
+    /*
+     * Where it pays, shortcuts through long runs of squarings, longest first:
+     * the images of z^i for i < 64 * words, each padded to an even length.
+     */
+    struct {
+        int times;
+        const uint64_t *matrix;
+    } leaps[EC2_LEAPS];
 } EC2_FIELD;
 
 typedef struct ec2_ops_st EC2_OPS;
@@ -123,8 +132,8 @@ struct ec2_ops_st {
     /* Two lanes only.  r = a with its lanes exchanged. */
     EC2_UNARY_FN *swap;
     /*
-     * Two lanes only.  The steps of ladder_steps() in ec2/ladder.c, with each
-     * point's X and Z side by side in one block, p or q.
+     * Optional.  The steps of ladder_steps() in ec2/ladder.c, kept in registers.
+     * Each point, p or q, is a row of two lanes: X and Z.
      */
     void (*ladder)(const EC2_VEC *v, void *p, void *q, const void *x,
         const void *sqrt_b, const uint64_t *k, size_t bits);

@@ -197,7 +197,7 @@ static int check_constants(const EC2_FIELD *field)
         return 0;
     EC2T_MUST(BN_GF2m_mod_sqr(t, a, f, ec2t_ctx) && BN_GF2m_add(t, t, a));
     to_words(words, t);
-    ossl_ec2_apply_matrix(field, words, field->solver, words);
+    ossl_ec2_solve_quadratic_var(field, words, words);
     s = ec2t_from_words(words, field->words);
     return TEST_true(BN_GF2m_add(s, s, a)) && TEST_int_le(BN_num_bits(s), 1);
 }

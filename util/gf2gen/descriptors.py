@@ -16,6 +16,7 @@ from .field import Field
 from .lattice import Lattice, is_koblitz, koblitz_lattice
 
 HALF_WORDS = 5
+MIN_LEAP = 32
 
 
 def words_of(value: int, count: int) -> str:
@@ -25,7 +26,7 @@ def words_of(value: int, count: int) -> str:
 
 def matrix(name: str, images: Sequence[int], words: int) -> str:
     rows = "".join(f"    {words_of(image, words)},\n" for image in images)
-    return f"static const uint64_t {name}[] = {{\n{rows}}};\n"
+    return f"static const uint64_t {name}[] EC2_ALIGNED = {{\n{rows}}};\n"
 
 
 def _array(value: int) -> str:
@@ -37,7 +38,19 @@ def _struct(members: dict[str, object]) -> str:
     return f"    {{\n{lines}    }},\n"
 
 
-def _field(field: Field, index: int) -> str:
+def _leaps(field: Field, curves: Sequence[Curve]) -> list[int]:
+    """The longest runs of squarings in an inversion that get a matrix.
+
+    Matrices are large, so only fields of Koblitz curves have them. Those gain
+    twice, and include all of NIST's.
+    """
+    if not any(curve.field == field and is_koblitz(curve) for curve in curves):
+        return []
+    return [run for i in (1, 2) if (run := (field.m - 1) >> i) >= MIN_LEAP]
+
+
+def _field(field: Field, index: int, leaps: list[int]) -> str:
+    entries = ", ".join(f"{{ {run}, {field.name}_leap{run} }}" for run in leaps)
     return _struct(
         {
             "m": field.m,
@@ -49,6 +62,7 @@ def _field(field: Field, index: int) -> str:
             "trace": _array(linear.trace_mask(field)),
             "sqrt_z": _array(field.sqrt(2)),
             "solver": f"{field.name}_solver",
+            "leaps": f"{{ {entries or '{ 0, NULL }'} }}",
         }
     )
 
@@ -110,11 +124,14 @@ def run(args: argparse.Namespace) -> str:
     for field in fields:
         solver = linear.quadratic_solver(field)
         parts.append(matrix(f"{field.name}_solver", solver, field.words))
+        for run in _leaps(field, curves):
+            images, stride = linear.frobenius(field, run), (field.words + 1) // 2 * 2
+            parts.append(matrix(f"{field.name}_leap{run}", images, stride))
     for index, curve in enumerate(curves):
         if lattice := _family(curve)[1]:
             parts.append(_lattice(f"lattice{index}", lattice))
     for kind, entries in (
-        ("field", [_field(field, i) for i, field in enumerate(fields)]),
+        ("field", [_field(f, i, _leaps(f, curves)) for i, f in enumerate(fields)]),
         ("curve", [_curve(curve, i, fields) for i, curve in enumerate(curves)]),
     ):
         parts.append(

@@ -44,5 +44,14 @@ def trace_mask(field: Field) -> int:
 
 
 def quadratic_solver(field: Field) -> list[int]:
-    """Takes each c of trace 0 to an s with s^2 + s = c."""
-    return right_inverse([field.sqr(1 << i) ^ 1 << i for i in range(field.m)])
+    """Of a map that solves s^2 + s = c: the images of 1, z, z^3, z^5, ..."""
+    solver = right_inverse([field.sqr(1 << i) ^ 1 << i for i in range(field.m)])
+    return solver[:1] + solver[1::2]
+
+
+def frobenius(field: Field, times: int) -> list[int]:
+    """Squares `times` times, for inputs that are reduced only to whole words."""
+    image_of_z, images = field.sqr(2, times), [1]
+    while len(images) < 64 * field.words:
+        images.append(field.mul(images[-1], image_of_z))
+    return images

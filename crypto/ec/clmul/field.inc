@@ -10,6 +10,7 @@
 
 #define MUL1 KERNEL(mul1)
 #define SQR1 KERNEL(sqr1)
+#define SQR_ROW KERNEL(sqr_row)
 
 static V_TARGET void KERNEL(mul)(const EC2_VEC *v, void *r, const void *a,
     const void *b)
@@ -24,59 +25,78 @@ static V_TARGET void KERNEL(mul)(const EC2_VEC *v, void *r, const void *a,
     } while (--n > 0);
 }
 
+/* Blocks take turns, so that their squarings overlap. */
+V_CALL void SQR_ROW(const EC2_VEC *v, V *r, const V *a, int times)
+{
+    const size_t end = v->blocks * LIMBS;
+    size_t at;
+
+    for (; times > 0; times--, a = r)
+        for (at = 0; at < end; at += LIMBS)
+            SQR1(v->field, r + at, a + at);
+}
+
 static V_TARGET void KERNEL(sqr)(const EC2_VEC *v, void *r, const void *a,
     int times)
 {
-    const V *x = a;
-    V *out = r, t[LIMBS];
-    size_t n = v->blocks;
-    int left;
+    V *out = r;
 
-    do {
-        EACH_LIMB(t[i] = *x++);
-        left = times;
-        do
+#if V_LANES <= 2
+    if (times >= MIN_LEAP && v->blocks == 1) {
+        EACH_LIMB(out[i] = ((const V *)a)[i]);
+        times = V_BY_WIDTH(leap, LIMBS)(v->field, out, times);
+        a = out;
+    }
+#endif
+#ifndef V_COMPACT
+    /* A lone block has nothing to overlap with, and stays in registers. */
+    if (v->blocks == 1) {
+        V t[LIMBS];
+
+        EACH_LIMB(t[i] = ((const V *)a)[i]);
+        for (; times > 0; times--)
             SQR1(v->field, t, t);
-        while (--left > 0);
-        EACH_LIMB(*out++ = t[i]);
-    } while (--n > 0);
+        EACH_LIMB(out[i] = t[i]);
+        return;
+    }
+#endif
+    SQR_ROW(v, out, a, times);
 }
 
-#if V_LANES == 2
-/* A step is three products and two squares, each with both lanes at work. */
+#ifdef PAIR
+/* A step is three pairs of products and two pairs of squares. */
 static V_TARGET void KERNEL(ladder)(const EC2_VEC *v, void *p_io, void *q_io,
     const void *x, const void *sqrt_b, const uint64_t *k, size_t bits)
 {
     const EC2_FIELD *f = v->field;
-    V p[LIMBS], q[LIMBS], s[LIMBS], t[LIMBS], u[LIMBS];
+    V p[PAIR], q[PAIR], s[PAIR], t[PAIR], u[PAIR], w[PAIR];
     uint64_t last = 0;
 
-    EACH_LIMB(p[i] = ((V *)p_io)[i], q[i] = ((V *)q_io)[i]);
+    EACH_OF_PAIR(p[j] = ((V *)p_io)[j], q[j] = ((V *)q_io)[j]);
     while (bits-- > 0) {
         const uint64_t bit = k[bits / 64] >> (bits % 64);
         const V m = v_splat(ec2_mask_bit(bit ^ last));
 
         last = bit;
         /* t = (Xp Zq, Zp Xq), and s = (X^2, Z^2) of the point to double */
-        EACH_LIMB(u[i] = v_swap(q[i]), s[i] = v_select(m, q[i], p[i]));
-        SQR1(f, s, s);
-        MUL1(f, t, p, u);
+        EACH_OF_PAIR(u[j] = SWAPPED(q), s[j] = v_select(m, q[j], p[j]));
+        PAIR_SQR(s, s);
+        PAIR_MUL(t, p, u);
         /* p = (X^2 Z^2, sqrt(b) Z^2) */
-        EACH_LIMB(q[i] = v_swap(s[i]));
-        EACH_LIMB(u[i] = v_blend(q[i], ((const V *)sqrt_b)[i]));
-        MUL1(f, p, s, u);
+        EACH_OF_PAIR(q[j] = SWAPPED(s));
+        EACH_OF_PAIR(u[j] = BLEND(q[j], ((const V *)sqrt_b)[i]));
+        PAIR_MUL(p, s, u);
         /* s = (Z of the sum, X of the double) */
-        EACH_LIMB(u[i] = v_swap(t[i]));
-        EACH_LIMB(s[i] = v_blend(v_xor(t[i], u[i]), v_xor(p[i], q[i])));
-        SQR1(f, s, s);
+        EACH_OF_PAIR(u[j] = SWAPPED(t));
+        EACH_OF_PAIR(s[j] = BLEND(v_xor(t[j], u[j]), v_xor(p[j], q[j])));
+        PAIR_SQR(s, s);
         /* t = (x * Z of the sum, Xp Zq Zp Xq) */
-        EACH_LIMB(t[i] = v_blend(s[i], t[i]));
-        EACH_LIMB(u[i] = v_blend(((const V *)x)[i], u[i]));
-        MUL1(f, t, t, u);
-        EACH_LIMB(p[i] = v_swap(v_blend(p[i], s[i])));
-        EACH_LIMB(q[i] = v_blend(v_xor(t[i], v_swap(t[i])), v_swap(s[i])));
+        EACH_OF_PAIR(t[j] = BLEND(s[j], t[j]), u[j] = BLEND(((const V *)x)[i], u[j]));
+        PAIR_MUL(t, t, u);
+        EACH_OF_PAIR(w[j] = BLEND(p[j], s[j]));
+        EACH_OF_PAIR(p[j] = SWAPPED(w), q[j] = BLEND(v_xor(t[j], SWAPPED(t)), SWAPPED(s)));
     }
-    EACH_LIMB(((V *)p_io)[i] = p[i], ((V *)q_io)[i] = q[i]);
+    EACH_OF_PAIR(((V *)p_io)[j] = p[j], ((V *)q_io)[j] = q[j]);
 }
 #endif
 
@@ -98,11 +118,14 @@ static const EC2_OPS KERNEL(ops) = {
 #endif
 #if V_LANES == 2
     .swap = V_BY_WIDTH(swap, LIMBS),
+#endif
+#ifdef PAIR
     .ladder = KERNEL(ladder),
 #endif
 };
 
 #undef MUL1
 #undef SQR1
+#undef SQR_ROW
 #undef KERNEL
 #undef LIMBS

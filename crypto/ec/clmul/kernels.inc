@@ -8,6 +8,7 @@
  *
  * V_ISA, V_LANES     the EC2_OPS_FN to define, and the lanes in a register
  * V_TARGET           the attribute that enables the instructions
+ * V_COMPACT          optional: multiplication is so slow that only size matters
  * V                  a register: one limb, of two words, for each lane
  *
  * v_zero(), v_splat(c)      0, and the word c in every word
@@ -20,6 +21,7 @@
  * v_fold_{ll,lh,hl,hh}(a, b)  as v_mul, where b is public and mostly sparse
  * v_bytes(p)                p[i] in every byte of lane i
  * v_dec(a), v_is_zero(a)    on such a register: each byte less 1; a mask
+ * v_sign(a)                 all ones in each word whose top bit is set
  * v_swap(a), v_blend(a, b)  two lanes only: (a1, a0) and (a0, b1)
  */
 
@@ -49,6 +51,31 @@
         ONE_LIMB(4, __VA_ARGS__) \
         ONE_LIMB(5, __VA_ARGS__) \
     } while (0)
+
+/*
+ * The ladder works on pairs of elements: the two lanes of a block, or else two
+ * blocks.  EACH_OF_PAIR runs j over a pair's registers, with i as their limb.
+ */
+#if V_LANES == 2
+#define PAIR LIMBS
+#define EACH_OF_PAIR(...) EACH_LIMB(const int j = i; __VA_ARGS__)
+#define SWAPPED(a) v_swap((a)[j])
+#define BLEND v_blend
+#define PAIR_MUL(r, a, b) MUL1(f, r, a, b)
+#define PAIR_SQR(r, a) SQR1(f, r, a)
+#elif V_LANES == 1 && !defined(V_COMPACT)
+#define PAIR (2 * LIMBS)
+#define EACH_OF_PAIR(...)                     \
+    EACH_LIMB(const int j = i; __VA_ARGS__); \
+    EACH_LIMB(const int j = LIMBS + i; __VA_ARGS__)
+#define SWAPPED(a) (a)[(j + LIMBS) % PAIR]
+#define BLEND(a, b) (j < LIMBS ? (a) : (b))
+#define PAIR_MUL(r, a, b) (MUL1(f, r, a, b), MUL1(f, r + LIMBS, a + LIMBS, b + LIMBS))
+#define PAIR_SQR(r, a) (SQR1(f, r, a), SQR1(f, r + LIMBS, a + LIMBS))
+#endif
+
+/* Fewer squarings than this are never worth a matrix. */
+#define MIN_LEAP 32
 
 V_INLINE V v_select(V mask, V a, V b)
 {

@@ -30,6 +30,7 @@ typedef uint64x2_t V;
 #define v_pair_hl(a, b) vextq_u64(a, b, 1)
 #define v_bytes(p) vreinterpretq_u64_u8(vld1q_dup_u8(p))
 #define v_dec(a) vreinterpretq_u64_u8(vsubq_u8(vreinterpretq_u8_u64(a), vdupq_n_u8(1)))
+#define v_sign(a) vcltzq_s64(vreinterpretq_s64_u64(a))
 #define v_is_zero vceqzq_u64
 
 /* Some compilers declare the intrinsics only if a flag enables them globally. */

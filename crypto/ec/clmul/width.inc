@@ -80,6 +80,39 @@ WIDTH_FN void WIDTH(gather)(void *r, const void *table, size_t entries,
     }
 }
 
+#if V_LANES <= 2
+/*
+ * Does as many of |times| squarings of a block as the field has matrices for,
+ * and returns how many are left.
+ */
+WIDTH_FN EC2_NOINLINE int WIDTH(leap)(const EC2_FIELD *f, V *a, int times)
+{
+    V sum[LIMBS];
+    int leap, word, bit;
+
+    for (leap = 0; leap < EC2_LEAPS && f->leaps[leap].matrix != NULL; leap++) {
+        for (; times >= f->leaps[leap].times; times -= f->leaps[leap].times) {
+            const uint64_t *image = f->leaps[leap].matrix + 2 * LIMBS * 64 * f->words;
+
+            EACH_LIMB(sum[i] = v_zero());
+            for (word = f->words - 1; word >= 0; word--) {
+                const V limb = a[word / 2];
+                V bits = word % 2 == 0 ? v_pair_ll(limb, limb) : v_pair_hh(limb, limb);
+
+                for (bit = 0; bit < 64; bit++, bits = v_shl(bits, 1)) {
+                    const V m = v_sign(bits);
+
+                    image -= 2 * LIMBS;
+                    EACH_LIMB(sum[i] = v_xor(sum[i], v_and(m, v_dup(image + 2 * i))));
+                }
+            }
+            EACH_LIMB(a[i] = sum[i]);
+        }
+    }
+    return times;
+}
+#endif
+
 #if V_LANES == 2
 WIDTH_FN void WIDTH(swap)(const EC2_VEC *v, void *r, const void *a)
 {

@@ -30,6 +30,7 @@ typedef __m128i V;
 #define v_dup(p) _mm_loadu_si128((const void *)(p))
 #define v_is_zero(a) _mm_cmpeq_epi8(a, v_zero())
 #define v_bytes(p) _mm_shuffle_epi8(_mm_cvtsi32_si128(*(p)), v_zero())
+#define v_sign(a) _mm_shuffle_epi32(_mm_srai_epi32(a, 31), 0xf5)
 #elif V_LANES == 2
 typedef __m256i V;
 #define MM(name) _mm256_##name
@@ -39,6 +40,7 @@ typedef __m256i V;
 #define v_dup(p) _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(p)))
 #define v_is_zero(a) _mm256_cmpeq_epi8(a, v_zero())
 #define v_bytes(p) v_blend(_mm256_set1_epi8((p)[0]), _mm256_set1_epi8((p)[1]))
+#define v_sign(a) _mm256_cmpgt_epi64(v_zero(), a)
 #define v_swap(a) _mm256_permute2x128_si256(a, a, 1)
 #define v_blend(a, b) _mm256_blend_epi32(a, b, 0xf0)
 #else

@@ -158,35 +158,85 @@ uint64_t ossl_ec2_trace(const EC2_FIELD *field, const uint64_t *a)
     return sum & 1;
 }
 
-EC2_INLINE void apply_matrix(uint64_t *r, const uint64_t *matrix,
-    const uint64_t *a, int m, int words)
+/*
+ * The solver S is linear, and S(e^2) = S(e) + e will do.  So the even terms of c
+ * fold down until only 1 and odd powers of z are left, whose images are stored.
+ * Leaves those terms in |rest|, and the sum of the e in r.
+ */
+static void fold_even_terms(const EC2_FIELD *field, uint64_t *r, uint64_t *rest,
+    const uint64_t *c)
 {
-    uint64_t sum[EC2_WORDS] = { 0 }, bits = 0;
-    int i, j;
+    const uint64_t stored = UINT64_C(0xaaaaaaaaaaaaaaaa), one = c[0] & 1;
+    uint64_t e[EC2_WORDS + 1];
+    int bits, words = field->words, i;
 
-    for (i = 0; i < m; i++, bits >>= 1, matrix += words) {
-        uint64_t mask;
+    for (i = 0; i < words; i++) {
+        e[i] = c[i];
+        rest[i] = e[i] & stored;
+        r[i] = 0;
+    }
+    e[0] ^= one;
+    rest[0] ^= one;
+    for (bits = field->m; bits > 2; bits = (bits + 1) / 2) {
+        e[words] = 0;
+        words = (words + 1) / 2;
+        for (i = 0; i < words; i++) {
+            e[i] = even_bits(e[2 * i]) | (bits > 64 ? even_bits(e[2 * i + 1]) << 32 : 0);
+            r[i] ^= e[i];
+            rest[i] ^= e[i] & stored;
+        }
+    }
+}
 
-        if (i % 64 == 0)
-            bits = a[i / 64];
-        mask = ec2_mask_bit(bits);
-        for (j = 0; j < words; j++)
-            sum[j] ^= mask & matrix[j];
+EC2_INLINE void add_images(uint64_t *r, const uint64_t *images,
+    const uint64_t *rest, int m, int words, int public)
+{
+    uint64_t sum[EC2_WORDS], mask = ec2_mask_bit(rest[0]), bits;
+    int at, i, j;
+
+    for (j = 0; j < words; j++)
+        sum[j] = r[j] ^ (mask & images[j]);
+    for (at = 0; at < words; at++) {
+        const uint64_t *image = images + (32 * at + 1) * words;
+
+        bits = rest[at] >> 1;
+        if (public) {
+            for (; bits != 0; bits &= bits - 1)
+                for (j = 0; j < words; j++)
+                    sum[j] ^= image[__builtin_ctzll(bits) / 2 * words + j];
+            continue;
+        }
+        for (i = 64 * at + 1; i < 64 * (at + 1) && i < m; i += 2, bits >>= 2) {
+            mask = ec2_mask_bit(bits);
+            for (j = 0; j < words; j++)
+                sum[j] ^= mask & *image++;
+        }
     }
     for (j = 0; j < words; j++)
         r[j] = sum[j];
 }
 
-void ossl_ec2_apply_matrix(const EC2_FIELD *field, uint64_t *r,
-    const uint64_t *matrix, const uint64_t *a)
+EC2_INLINE void solve(const EC2_FIELD *field, uint64_t *r, const uint64_t *c,
+    int public)
 {
+    uint64_t rest[EC2_WORDS];
+
+    fold_even_terms(field, r, rest, c);
     /* With a constant width the sum stays in registers. */
     if (field->words == 4)
-        apply_matrix(r, matrix, a, field->m, 4);
+        add_images(r, field->solver, rest, field->m, 4, public);
     else if (field->words == 5)
-        apply_matrix(r, matrix, a, field->m, 5);
+        add_images(r, field->solver, rest, field->m, 5, public);
+    else if (field->words == 9)
+        add_images(r, field->solver, rest, field->m, 9, public);
     else
-        apply_matrix(r, matrix, a, field->m, field->words);
+        add_images(r, field->solver, rest, field->m, field->words, public);
+}
+
+void ossl_ec2_solve_quadratic_var(const EC2_FIELD *field, uint64_t *r,
+    const uint64_t *c)
+{
+    solve(field, r, c, 1);
 }
 
 void ossl_ec2_solve_quadratic(EC2_WORK *w, uint64_t *r, const uint64_t *c)
@@ -196,7 +246,7 @@ void ossl_ec2_solve_quadratic(EC2_WORK *w, uint64_t *r, const uint64_t *c)
     int i;
 
     if (field->solver != NULL) {
-        ossl_ec2_apply_matrix(field, r, field->solver, c);
+        solve(field, r, c, 0);
         return;
     }
     /* The half-trace: the sum of c^(4^i) for i from 0 to (m - 1) / 2. */

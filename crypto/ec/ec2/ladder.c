@@ -82,18 +82,23 @@ static void ladder_steps(EC2_WORK *w, EC2_LADDER *l, EC2_UNARY_FN *times_x,
     w->next = s;
 }
 
-/* One ladder would leave a lane idle, so the back end pairs up its products. */
+/* A lone ladder leaves lanes and units idle, unless the back end pairs it up. */
 static void ladder_paired(EC2_WORK *w, EC2_LADDER *l, const uint64_t *k,
     size_t bits)
 {
     static const uint8_t first[2] = { 0xff, 0 };
     EC2_ROW *sqrt_b = ec2_row_of(w, w->curve->sqrt_b);
 
-    ec2_select(w, l->x0, first, l->x0, l->z0);
-    ec2_select(w, l->x1, first, l->x1, l->z1);
+    /* In blocks of one lane, each X is followed by its Z already. */
+    if (w->lanes == 2) {
+        ec2_select(w, l->x0, first, l->x0, l->z0);
+        ec2_select(w, l->x1, first, l->x1, l->z1);
+    }
     w->v.ops->ladder(&w->v, l->x0, l->x1, l->p.x, sqrt_b, k, bits);
-    w->v.ops->swap(&w->v, l->z0, l->x0);
-    w->v.ops->swap(&w->v, l->z1, l->x1);
+    if (w->lanes == 2) {
+        w->v.ops->swap(&w->v, l->z0, l->x0);
+        w->v.ops->swap(&w->v, l->z1, l->x1);
+    }
     w->next = sqrt_b;
 }
 
