@@ -39,7 +39,8 @@ typedef struct ec2_field_st {
     int words; /* ceil(m / 64) */
     int id; /* position among the built-in fields, or -1 */
     int exponents[5]; /* of f, falling; zeros fill the rest */
-    /* f * z^(64 * words - m) = z^(64 * words) + tail */
+    uint64_t shift[EC2_WORDS]; /* z^(64 * words - m) */
+    /* f * shift = z^(64 * words) + tail */
     uint64_t tail[EC2_WORDS];
     /* floor(z^(128 * words) / that multiple of f), less its leading term */
     uint64_t barrett[EC2_WORDS];
@@ -73,7 +74,10 @@ typedef void EC2_UNARY_FN(const EC2_VEC *v, void *r, const void *a);
 typedef void EC2_BINARY_FN(const EC2_VEC *v, void *r, const void *a,
     const void *b);
 
-/* One field on one ISA.  No operation has a stack frame above 8 KiB. */
+/*
+ * One field on one ISA.  No operation has a stack frame above 8 KiB, and
+ * the caller erases what they leave there.
+ */
 struct ec2_ops_st {
     const char *split; /* how products are split, for people to read */
     size_t lanes; /* a power of two */
@@ -125,7 +129,7 @@ struct ec2_ops_st {
 
     /*
      * Lane i of r = lane i of entry index[i], where r and each entry are
-     * |width| blocks.  The table may be secret.
+     * |width| blocks, two or three.  The table may be secret.
      */
     void (*gather)(void *r, const void *table, size_t entries, size_t width,
         const uint8_t *index);

@@ -42,17 +42,11 @@ void ossl_ec2_clmul_load(const EC2_VEC *v, void *r, const uint64_t *in,
  * With s = 64 * words - m, a product is reduced modulo f * z^s.  So a * z^s
  * comes out as (a mod f) * z^s, and multiplying by z^s finishes a reduction.
  */
-static int load_shift(EC2_VEC *one, BLOCK *shift, const EC2_VEC *v)
+static void load_shift(EC2_VEC *one, BLOCK *shift, const EC2_VEC *v)
 {
-    int s = 64 * v->field->words - v->field->m;
-    size_t lane;
-
     *one = *v;
     one->blocks = 1;
-    memset(shift, 0, v->ops->block_size);
-    for (lane = 0; lane < v->ops->lanes; lane++)
-        shift->w[2 * lane] = (uint64_t)1 << s;
-    return s;
+    v->ops->load(one, shift, v->field->shift, 0);
 }
 
 void ossl_ec2_clmul_store(const EC2_VEC *v, uint64_t *out, size_t stride,
@@ -62,8 +56,9 @@ void ossl_ec2_clmul_store(const EC2_VEC *v, uint64_t *out, size_t stride,
     const uint64_t *in = a;
     BLOCK shift, t;
     EC2_VEC one;
-    int s = load_shift(&one, &shift, v);
+    const int s = 64 * v->field->words - v->field->m;
 
+    load_shift(&one, &shift, v);
     for (block = 0; block < v->blocks; block++, in += block_words(v)) {
         v->ops->mul(&one, &t, in, &shift);
         for (lane = 0; lane < lanes; lane++, out += stride) {
@@ -77,7 +72,6 @@ void ossl_ec2_clmul_store(const EC2_VEC *v, uint64_t *out, size_t stride,
             }
         }
     }
-    ec2_wipe(&t, v->ops->block_size);
 }
 
 void ossl_ec2_clmul_is_zero(const EC2_VEC *v, uint8_t *mask, const void *a)
@@ -98,7 +92,6 @@ void ossl_ec2_clmul_is_zero(const EC2_VEC *v, uint8_t *mask, const void *a)
             *mask++ = (uint8_t)ec2_mask_zero(any);
         }
     }
-    ec2_wipe(&t, v->ops->block_size);
 }
 
 /*
@@ -131,6 +124,4 @@ void ossl_ec2_clmul_inv(const EC2_VEC *v, void *r, const void *a)
         in += block_words(v);
         out += block_words(v);
     }
-    ec2_wipe(&b, ops->block_size);
-    ec2_wipe(&t, ops->block_size);
 }

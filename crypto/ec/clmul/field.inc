@@ -8,6 +8,13 @@
  * one block of LIMBS registers.
  */
 
+/* On one lane, long products leave nothing to gain by pairing. */
+#if defined(PAIR) && (V_LANES == 2 || LIMBS <= 2)
+#define HAS_LADDER 1
+#else
+#define HAS_LADDER 0
+#endif
+
 #define MUL1 KERNEL(mul1)
 #define SQR1 KERNEL(sqr1)
 #define SQR_ROW KERNEL(sqr_row)
@@ -63,7 +70,7 @@ static V_TARGET void KERNEL(sqr)(const EC2_VEC *v, void *r, const void *a,
     SQR_ROW(v, out, a, times);
 }
 
-#ifdef PAIR
+#if HAS_LADDER
 /* A step is three pairs of products and two pairs of squares. */
 static V_TARGET void KERNEL(ladder)(const EC2_VEC *v, void *p_io, void *q_io,
     const void *x, const void *sqrt_b, const uint64_t *k, size_t bits)
@@ -104,7 +111,7 @@ static const EC2_OPS KERNEL(ops) = {
     .split = "karatsuba",
     .lanes = V_LANES,
     .block_size = LIMBS * sizeof(V),
-    .load = ossl_ec2_clmul_load,
+    .load = V_BY_WIDTH(load, LIMBS),
     .store = ossl_ec2_clmul_store,
     .add = V_BY_WIDTH(add, LIMBS),
     .mul = KERNEL(mul),
@@ -119,11 +126,12 @@ static const EC2_OPS KERNEL(ops) = {
 #if V_LANES == 2
     .swap = V_BY_WIDTH(swap, LIMBS),
 #endif
-#ifdef PAIR
+#if HAS_LADDER
     .ladder = KERNEL(ladder),
 #endif
 };
 
+#undef HAS_LADDER
 #undef MUL1
 #undef SQR1
 #undef SQR_ROW

@@ -8,6 +8,25 @@
 #define WIDTH(name) V_BY_WIDTH(name, LIMBS)
 #define WIDTH_FN static __attribute__((unused)) V_TARGET
 
+/* Single operations load many constants, and would wait for narrow stores. */
+WIDTH_FN void WIDTH(load)(const EC2_VEC *v, void *r, const uint64_t *in,
+    size_t stride)
+{
+    const int last = 2 * (LIMBS - 1);
+    V *out = r, top;
+    size_t n = v->blocks;
+
+    if (stride != 0) {
+        ossl_ec2_clmul_load(v, r, in, stride);
+        return;
+    }
+    top = v_pair_ll(v_splat(in[last]),
+        v_splat(v->field->words % 2 == 0 ? in[last + 1] : 0));
+    do
+        EACH_LIMB(*out++ = i < LIMBS - 1 ? v_dup(in + 2 * i) : top);
+    while (--n > 0);
+}
+
 WIDTH_FN void WIDTH(add)(const EC2_VEC *v, void *r, const void *a,
     const void *b)
 {
@@ -62,22 +81,22 @@ WIDTH_FN void WIDTH(lookup)(const EC2_VEC *v, void *x, void *y,
 WIDTH_FN void WIDTH(gather)(void *r, const void *table, size_t entries,
     size_t width, const uint8_t *index)
 {
-    V *out = r, sum[LIMBS];
-    size_t column, j;
+    const V *entry = table;
+    V *out = r, x[LIMBS], y[LIMBS], z[LIMBS], countdown = v_bytes(index);
 
-    for (column = 0; column < width; column++) {
-        const V *entry = (const V *)table + column * LIMBS;
-        V countdown = v_bytes(index);
+    EACH_LIMB(x[i] = y[i] = z[i] = v_zero());
+    for (; entries > 0; entries--, entry += width * LIMBS) {
+        const V m = v_is_zero(countdown);
 
-        EACH_LIMB(sum[i] = v_zero());
-        for (j = 0; j < entries; j++) {
-            const V m = v_is_zero(countdown);
-
-            EACH_LIMB(sum[i] = v_xor(sum[i], v_and(m, entry[j * width * LIMBS + i])));
-            countdown = v_dec(countdown);
-        }
-        EACH_LIMB(*out++ = sum[i]);
+        EACH_LIMB(x[i] = v_xor(x[i], v_and(m, entry[i])));
+        EACH_LIMB(y[i] = v_xor(y[i], v_and(m, entry[LIMBS + i])));
+        if (width == 3)
+            EACH_LIMB(z[i] = v_xor(z[i], v_and(m, entry[2 * LIMBS + i])));
+        countdown = v_dec(countdown);
     }
+    EACH_LIMB(out[i] = x[i], out[LIMBS + i] = y[i]);
+    if (width == 3)
+        EACH_LIMB(out[2 * LIMBS + i] = z[i]);
 }
 
 #if V_LANES <= 2
@@ -99,11 +118,13 @@ WIDTH_FN EC2_NOINLINE int WIDTH(leap)(const EC2_FIELD *f, V *a, int times)
                 const V limb = a[word / 2];
                 V bits = word % 2 == 0 ? v_pair_ll(limb, limb) : v_pair_hh(limb, limb);
 
-                for (bit = 0; bit < 64; bit++, bits = v_shl(bits, 1)) {
-                    const V m = v_sign(bits);
+                for (bit = 0; bit < 64; bit += 2, bits = v_shl(bits, 2)) {
+                    const V high = v_sign(bits), low = v_sign(v_shl(bits, 1));
 
-                    image -= 2 * LIMBS;
-                    EACH_LIMB(sum[i] = v_xor(sum[i], v_and(m, v_dup(image + 2 * i))));
+                    image -= 4 * LIMBS;
+                    EACH_LIMB(const V a0 = v_and(low, v_dup(image + 2 * i));
+                              const V a1 = v_and(high, v_dup(image + 2 * (LIMBS + i)));
+                              sum[i] = v_xor(sum[i], v_xor(a0, a1)));
                 }
             }
             EACH_LIMB(a[i] = sum[i]);

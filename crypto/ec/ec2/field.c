@@ -20,6 +20,7 @@ void ossl_ec2_field_init_var(EC2_FIELD *field, const int *exponents)
     field->m = m;
     field->words = top / 64;
     field->id = -1;
+    flip_bit(field->shift, top - m);
     for (i = 0; exponents[i] != 0; i++) {
         field->exponents[i] = exponents[i];
         flip_bit(field->tail, exponents[i + 1] + top - m);
