@@ -27,6 +27,7 @@ typedef struct thread_st THREAD;
 struct thread_st {
     OSSL_LIST_MEMBER(thread, THREAD);
     EC2_POOLS *pools;
+    EC2_BLINDS blinds;
 };
 
 DEFINE_LIST_OF(thread, THREAD);
@@ -34,7 +35,7 @@ DEFINE_LIST_OF(thread, THREAD);
 typedef struct {
     TABLES *tables; /* by curve id */
     CRYPTO_RWLOCK *lock; /* for the list, and for making the key */
-    /* Keys are scarce, so only a context that signs on these curves takes one. */
+    /* Keys are scarce, so only a context that uses these curves takes one. */
     int has_key;
     CRYPTO_THREAD_LOCAL key;
     /* Freeing a context runs only the calling thread's stop handlers. */
@@ -66,7 +67,7 @@ static void thread_free(THREAD *thread)
 {
     if (thread != NULL)
         ossl_ec2_pools_free(thread->pools);
-    OPENSSL_free(thread);
+    OPENSSL_clear_free(thread, sizeof(*thread));
 }
 
 void ossl_ec2_context_free(void *data)
@@ -192,7 +193,7 @@ static THREAD *thread_start(CONTEXT *context, OSSL_LIB_CTX *libctx)
     return thread;
 }
 
-EC2_POOLS *ossl_ec2_thread_pools(OSSL_LIB_CTX *libctx, int create)
+static THREAD *this_thread(OSSL_LIB_CTX *libctx, int create)
 {
     CONTEXT *context = context_of(libctx);
     THREAD *thread = NULL;
@@ -206,5 +207,19 @@ EC2_POOLS *ossl_ec2_thread_pools(OSSL_LIB_CTX *libctx, int create)
         thread = thread_start(context, libctx);
         ERR_pop_to_mark();
     }
+    return thread;
+}
+
+EC2_POOLS *ossl_ec2_thread_pools(OSSL_LIB_CTX *libctx, int create)
+{
+    THREAD *thread = this_thread(libctx, create);
+
     return thread != NULL ? thread->pools : NULL;
+}
+
+EC2_BLINDS *ossl_ec2_thread_blinds(OSSL_LIB_CTX *libctx)
+{
+    THREAD *thread = this_thread(libctx, 1);
+
+    return thread != NULL ? &thread->blinds : NULL;
 }

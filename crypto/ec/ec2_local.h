@@ -122,6 +122,15 @@ typedef struct ec2_pools_st EC2_POOLS;
 /* The calling thread's pools; NULL if it has none, or none can be made. */
 EC2_POOLS *ossl_ec2_thread_pools(OSSL_LIB_CTX *libctx, int create);
 
+/* Random words that a thread has drawn ahead, to blind coordinates with. */
+typedef struct {
+    size_t left;
+    uint64_t words[64];
+} EC2_BLINDS;
+
+/* Returns NULL if the thread can keep none. */
+EC2_BLINDS *ossl_ec2_thread_blinds(OSSL_LIB_CTX *libctx);
+
 /* ec2_random.c */
 
 /* A random element for ossl_ec2_mul(). */

@@ -15,16 +15,38 @@
 /* A sound generator gets past this many draws with a chance below 2^-128. */
 #define MAX_FRUITLESS_DRAWS 128
 
+/*
+ * A call of the DRBG costs a tenth of an ECDH, so blinds are drawn ahead.  After
+ * a fork both processes may use the same ones; no result depends on a blind, and
+ * each is still unknown outside.
+ */
+static int draw_blind(OSSL_LIB_CTX *libctx, uint64_t *blind, size_t words)
+{
+    EC2_BLINDS *ahead = ossl_ec2_thread_blinds(libctx);
+    const size_t len = words * sizeof(*blind);
+
+    if (ahead == NULL)
+        return RAND_priv_bytes_ex(libctx, (unsigned char *)blind, len, 0) > 0;
+    if (ahead->left < words) {
+        ahead->left = 0;
+        if (RAND_priv_bytes_ex(libctx, (unsigned char *)ahead->words, sizeof(ahead->words), 0) <= 0)
+            return 0;
+        ahead->left = OSSL_NELEM(ahead->words);
+    }
+    ahead->left -= words;
+    memcpy(blind, ahead->words + ahead->left, len);
+    ec2_wipe(ahead->words + ahead->left, len);
+    return 1;
+}
+
 int ossl_ec2_random_blind(OSSL_LIB_CTX *libctx, const EC2_FIELD *field,
     uint64_t *blind)
 {
-    const size_t len = field->words * sizeof(*blind);
-
-    if (RAND_priv_bytes_ex(libctx, (unsigned char *)blind, len, 0) <= 0) {
+    if (!draw_blind(libctx, blind, field->words)) {
         ERR_raise(ERR_LIB_EC, EC_R_RANDOM_NUMBER_GENERATION_FAILED);
         return 0;
     }
-    EC2_SECRET(blind, len);
+    EC2_SECRET(blind, field->words * sizeof(*blind));
     blind[field->words - 1] &= ~(uint64_t)0 >> (64 * field->words - field->m);
     return 1;
 }

@@ -100,7 +100,7 @@ void ossl_ec2_field_div(const EC2_SINGLE *e, uint64_t *r, const uint64_t *a,
     ossl_ec2_invert(w, t);
     ec2_mul(w, t, t, ec2_row_of(w, a));
     ossl_ec2_store_first(w, r, t);
-    ossl_ec2_arena_close(&arena);
+    ossl_ec2_arena_close(&arena, EC2_DEEP);
 }
 
 /* Moves bit 2i of a word to bit i, and drops the odd bits. */
@@ -144,7 +144,7 @@ void ossl_ec2_field_sqrt(const EC2_SINGLE *e, uint64_t *r, const uint64_t *a)
     EC2_WORK *w = ossl_ec2_arena_open(&arena, e);
 
     ossl_ec2_store_first(w, r, ossl_ec2_row_of_sqrt(w, a));
-    ossl_ec2_arena_close(&arena);
+    ossl_ec2_arena_close(&arena, EC2_DEEP);
 }
 
 uint64_t ossl_ec2_trace(const EC2_FIELD *field, const uint64_t *a)

@@ -45,7 +45,7 @@ static EC2_NOINLINE void mul(const EC2_SINGLE *e, EC2_POINT *r, const uint64_t *
     } else {
         ladder(w, r, k, bits, p, blind, flags);
     }
-    ossl_ec2_arena_close(&arena);
+    ossl_ec2_arena_close(&arena, EC2_DEEP);
 }
 
 void ossl_ec2_mul(const EC2_SINGLE *e, EC2_POINT *r, const uint64_t *k,
@@ -65,7 +65,7 @@ static EC2_NOINLINE void comb(const EC2_SINGLE *e, EC2_POINT *r,
     EC2_WORK *w = ossl_ec2_arena_open(&arena, e);
 
     ossl_ec2_lambda_store(w, r, ossl_ec2_comb_single(w, e->table, k), flags);
-    ossl_ec2_arena_close(&arena);
+    ossl_ec2_arena_close(&arena, EC2_DEEP);
 }
 
 void ossl_ec2_mul_base(const EC2_SINGLE *e, EC2_POINT *r, const EC2_SCALAR *k,

@@ -39,7 +39,7 @@ uint64_t ossl_ec2_on_curve(const EC2_SINGLE *e, const EC2_POINT *p)
     const EC2_ROW *x = ec2_row_of(w, p->x), *y = ec2_row_of(w, p->y);
     const uint64_t ok = on_curve(w, x, y);
 
-    ossl_ec2_arena_close(&arena);
+    ossl_ec2_arena_close(&arena, EC2_SHALLOW);
     return ok;
 }
 
@@ -73,7 +73,7 @@ uint64_t ossl_ec2_in_subgroup(const EC2_SINGLE *e, const EC2_POINT *p)
         ec2_mul(w, product, product, ec2_row_of(w, t));
         ossl_ec2_store_first(w, t, product);
         outside |= ossl_ec2_trace(field, t) ^ ossl_ec2_trace(field, p->y);
-        ossl_ec2_arena_close(&arena);
+        ossl_ec2_arena_close(&arena, EC2_SHALLOW);
     }
     ec2_wipe(t, sizeof(t));
     return ~ec2_mask_bit(outside);
@@ -99,7 +99,7 @@ uint64_t ossl_ec2_decompress(const EC2_SINGLE *e, EC2_POINT *p, int y_bit)
     ossl_ec2_store_first(w, p->y, y);
     p->infinity = 0;
     ok = on_curve(w, x, y);
-    ossl_ec2_arena_close(&arena);
+    ossl_ec2_arena_close(&arena, EC2_DEEP);
     return ok;
 }
 
@@ -128,5 +128,5 @@ void ossl_ec2_add(const EC2_SINGLE *e, EC2_POINT *r, const EC2_POINT *p,
     EC2_ARENA arena;
 
     add(ossl_ec2_arena_open(&arena, e), r, p, q);
-    ossl_ec2_arena_close(&arena);
+    ossl_ec2_arena_close(&arena, EC2_DEEP);
 }

@@ -71,7 +71,7 @@ static void double_up(const EC2_SINGLE *e, const EC2_TABLE *table,
         for (j = 0; j < table->window; j++)
             ossl_ec2_lambda_double(w, base, base);
     }
-    ossl_ec2_arena_close(&arena);
+    ossl_ec2_arena_close(&arena, EC2_DEEP);
 }
 
 /* Single operations keep (x, lambda) in blocks, and batches (x, y) in words. */

@@ -32,17 +32,23 @@ EC2_WORK *ossl_ec2_arena_open(EC2_ARENA *arena, const EC2_SINGLE *e)
     return &arena->work;
 }
 
-void ossl_ec2_arena_close(EC2_ARENA *arena)
+/* Stacks grow downwards, so the end of the array is nearest to the caller. */
+static EC2_NOINLINE void burn(size_t depth)
 {
-    ec2_wipe(arena->memory, arena->work.used - (EC2_ROW *)arena->memory);
-    ossl_ec2_burn_stack();
+    unsigned char stack[EC2_DEEP];
+
+    ec2_wipe(stack + sizeof(stack) - depth, depth);
 }
 
-EC2_NOINLINE void ossl_ec2_burn_stack(void)
+void ossl_ec2_arena_close(EC2_ARENA *arena, size_t depth)
 {
-    unsigned char stack[7 * 1024];
+    ec2_wipe(arena->memory, arena->work.used - (EC2_ROW *)arena->memory);
+    burn(depth);
+}
 
-    ec2_wipe(stack, sizeof(stack));
+void ossl_ec2_burn_stack(void)
+{
+    burn(EC2_DEEP);
 }
 
 void ossl_ec2_store_first(const EC2_WORK *w, uint64_t *r, const EC2_ROW *a)

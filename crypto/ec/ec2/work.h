@@ -38,8 +38,11 @@ typedef struct {
 
 /* Gives rows of one block. */
 EC2_WORK *ossl_ec2_arena_open(EC2_ARENA *arena, const EC2_SINGLE *e);
-/* Wipes the rows that were used, and the stack below. */
-void ossl_ec2_arena_close(EC2_ARENA *arena);
+/* The stack that a few field operations use, and that a multiplication does. */
+#define EC2_SHALLOW (2 * 1024)
+#define EC2_DEEP (7 * 1024)
+/* Wipes the rows that were used, and that much of the stack below. */
+void ossl_ec2_arena_close(EC2_ARENA *arena, size_t depth);
 
 /* Takes |count| consecutive rows. */
 EC2_INLINE EC2_ROW *ec2_rows(EC2_WORK *w, size_t count)
