@@ -10,6 +10,7 @@ export EC2_BUILD_DIR
 
 FORKTOOL = "$(PYTHON)" -B tools/forktool.py
 BENCHTOOL = "$(PYTHON)" -B tools/benchtool.py
+GENERATOR = "$(PYTHON)" -B util/gen_gf2_split.py
 
 # OpenSSL's make runs in another folder, where a relative DESTDIR would be wrong.
 ifneq ($(filter-out /%,$(firstword $(DESTDIR))),)
@@ -67,8 +68,24 @@ bench: sync ## Measure everything: [CURVES=] [SECTIONS=] [OPERATIONS=] [BENCH_FL
 	    --operations="$(OPERATIONS)" $(BENCH_FLAGS)
 
 .PHONY: tune
-tune: ## Find the fastest splits for this CPU: [ISA=] [FIELD=]
-	@"$(PYTHON)" -B util/gen_gf2_split.py tune $(ISA:%=--isa=%) $(FIELD:%=--field=%)
+tune: tune-splits tune-plans ## Tune for this CPU, in the next two stages: [ISA=] [FIELD=]
+
+# Only the bitsliced ISAs have splits.
+SLICED_ISA = $(filter-out pclmul vpclmul vpclmul512 pmull,$(ISA))
+
+.PHONY: tune-splits
+tune-splits: ## Find the fastest splits for bitsliced multiplication
+ifeq ($(if $(ISA),$(SLICED_ISA),all),)
+	@echo "No splits to tune for $(ISA)."
+else
+	@$(GENERATOR) tune $(SLICED_ISA:%=--isa=%) $(FIELD:%=--field=%)
+endif
+
+.PHONY: tune-plans
+tune-plans: sync ## Build with those, and find the best windows and batch sizes
+	+@$(BENCHTOOL) build
+	@$(GENERATOR) tune-plans --program="$(EC2_BUILD_DIR)/test/ec2/bench/ec2_bench" \
+	    $(ISA:%=--isa=%) $(FIELD:%=--field=%)
 
 .PHONY: lint
 lint: ## Run the linters

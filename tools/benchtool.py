@@ -26,10 +26,10 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def built(target: str) -> Path:
+def built(*targets: str) -> Path:
     tree = BuildTree()
     tree.check_configured()
-    build(tree.path, target)
+    build(tree.path, *targets)
     return tree.path
 
 
@@ -38,7 +38,7 @@ def build_command(args: argparse.Namespace) -> None:
 
 
 def speed_command(args: argparse.Namespace) -> None:
-    speed.compare(built("apps/openssl"), args.seconds)
+    speed.compare(built(speed.PROGRAM, speed.WRAPPER), args.seconds)
 
 
 def bench_command(args: argparse.Namespace) -> None:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from gf2gen import clmul, descriptors, named, plans
+from gf2gen import clmul, descriptors, named, plans, tune_plans
 from gf2gen.bitslice import command as bitslice
 from gf2gen.bitslice import tune
 from gf2gen.field import InputError
@@ -22,6 +22,7 @@ COMMANDS = {
     "curves": descriptors,
     "named": named,
     "plans": plans,
+    "tune-plans": tune_plans,
 }
 
 

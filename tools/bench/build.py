@@ -50,17 +50,17 @@ def _check_options(tree: Path, target: str) -> None:
             )
 
 
-def build(tree: Path, target: str) -> None:
+def build(tree: Path, target: str, *more: str) -> None:
     _check_options(tree, target)
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     has_jobs = re.search(r"(^| )(-j|--jobserver)", os.environ.get("MAKEFLAGS", ""))
     command = [make(), "-C", str(tree), *([] if has_jobs else [f"-j{cores or 1}"])]
     compiled, last = 0, deque[str](maxlen=30)
     with Progress() as progress:
-        for goal in ("build_generated", target):
+        for goals in (["build_generated"], [target, *more]):
             # Any job server's descriptors have to stay open.
             with subprocess.Popen(
-                [*command, goal],
+                [*command, *goals],
                 stdout=subprocess.PIPE,
                 stderr=subprocess.STDOUT,
                 errors="replace",

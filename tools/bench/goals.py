@@ -12,7 +12,7 @@ from functools import partial
 
 from gf2gen.timing import Timings
 
-from . import bare, evp, load, points
+from . import bare, batch, evp, load, points
 from .model import NIST, Setup, Table, figure
 
 WITHOUT_VPCLMUL = 2 / 3  # of a floor, unless a goal has its own figure
@@ -84,6 +84,15 @@ def _other_goals(setup: Setup, timings: Timings) -> Iterator[Goal]:
         sizes = (timings.facts[load.held(curve, b)]["scratch_bytes"] for b in load.BACKENDS)
         return float(max(sizes)) / 2**20
 
+    def batched(column: str, path: str, curve: str) -> float:
+        return ratio(batch.pair(column, curve, path))
+
+    floors = {"sign": 50, "verify, distinct keys": 45, "verify, one key": 90, "ECDH": 25}
+    for column, floor in floors.items():
+        for path in ("default", "PCLMULQDQ"):
+            bound = floor * (1 if setup.has_vpclmul and path == "default" else WITHOUT_VPCLMUL)
+            measure = partial(batched, column, path)
+            yield Goal(f"batch {column}, {path}: gain", bound, ["B-233"], measure)
     yield Goal("caller-built `EC_POINT_mul`: gain", 5, points.CALLER_BUILT, product)
     yield Goal("any point call: gain", 1, setup.curves, partial(least, points.minor_gains))
     yield Goal("any first call: gain", 1, setup.curves, partial(least, points.first_gains))

@@ -12,10 +12,11 @@ from pathlib import Path
 from fork.common import Failure, run, say
 
 ALGORITHM, CURVE = "ecdsab233", "B-233"
+PROGRAM, WRAPPER = "apps/openssl", "util/shlib_wrap.sh"
 
 
 def _openssl(tree: Path, *words: str, **env: str) -> str:
-    command = [tree / "util" / "shlib_wrap.sh", tree / "apps" / "openssl"]
+    command = [tree / WRAPPER, tree / PROGRAM]
     return run([*command, *words], env={"OPENSSL_CONF": os.devnull, **env}).decode()
 
 

@@ -13,13 +13,14 @@ from pathlib import Path
 from fork.common import Failure, write_atomically
 from gf2gen.timing import Timings, ask, cpu_name
 
-from . import bare, chart, evp, goals, load, points
+from . import bare, batch, chart, evp, goals, load, points
 from .build import Progress
 from .model import NIST, Setup
 
 FORMAT = 1
 SECTIONS = {
     "evp": evp.SECTION,
+    "batch": batch.SECTION,
     "custom": points.CUSTOM_SECTION,
     "minor": points.MINOR_SECTION,
     "first": points.FIRST_SECTION,

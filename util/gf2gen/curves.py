@@ -41,6 +41,16 @@ def data_lines(path: Path) -> list[tuple[str, list[str]]]:
     ]
 
 
+def write_text(path: Path, text: str) -> None:
+    """Replaces a data file whole, or not at all."""
+    draft = path.with_suffix(".new")
+    try:
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
 def _curve(place: str, name: str, values: dict[str, str]) -> Curve:
     if missing := [key for key in KEYS if key not in values]:
         raise InputError(f"{place}: {name} lacks {', '.join(missing)}")

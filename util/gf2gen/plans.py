@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -15,6 +16,17 @@ from .field import Field, InputError
 VERSION = "1"
 MAX_WINDOW = 9
 MAX_BATCH = 512
+HEADER = """\
+# How batches of k * G run.  'make tune' writes this file: see doc/generator.md.
+# 'measured BACKEND/ISA CPU' starts a section, whose lines each give
+#
+#     FIELD WINDOW BATCH COST SINGLE-COST
+#
+# the exponents of a polynomial; the comb's window in bits; the items in a batch;
+# the core cycles for each item of a pool's refill; and those for one k * G alone,
+# or 0 if the ISA runs only batches.  The library takes the cheapest way that the
+# CPU runs.  What has no line here gets an estimate.
+"""
 
 
 @dataclass(frozen=True)
@@ -25,6 +37,7 @@ class Plan:
     size: int
     batch: int
     single: int
+    cpu: str = ""  # that measured it
 
 
 @dataclass(frozen=True)
@@ -51,10 +64,13 @@ ISAS = {
 Findings = dict[tuple[str, str], Plan]
 
 
-def _plan(place: str, isa: str, words: list[str]) -> Plan:
-    if not all(word.isascii() and word.isdigit() for word in words):
-        raise InputError(f"{place}: window, batch size and costs are whole numbers")
-    plan, lanes = Plan(*map(int, words)), ISAS[isa].lanes
+def _plan(place: str, isa: str, cpu: str, words: list[str]) -> Plan:
+    if not all(re.fullmatch("[0-9]{1,10}", word) for word in words):
+        raise InputError(
+            f"{place}: window, batch size and costs are whole numbers, of 1 to 10 digits"
+        )
+    window, size, batch, single = map(int, words)
+    plan, lanes = Plan(window, size, batch, single, cpu), ISAS[isa].lanes
     if not 2 <= plan.window <= MAX_WINDOW:
         raise InputError(f"{place}: the window must be from 2 to {MAX_WINDOW}")
     if not 0 < plan.size <= MAX_BATCH or plan.size % lanes:
@@ -73,14 +89,21 @@ def _plan(place: str, isa: str, words: list[str]) -> Plan:
 def read_plans(path: Path) -> Findings:
     """The plans in the file, by ISA and polynomial."""
     lines = data_lines(path)
-    if not lines or lines[0][1] != ["version", VERSION]:
-        raise InputError(f"{path} does not start with 'version {VERSION}': run 'make tune' again")
+    place, version = lines[0] if lines else (str(path), [])
+    if len(version) != 2 or version[0] != "version":
+        raise InputError(f"{place}: expected 'version {VERSION}'")
+    if version[1] != VERSION:
+        raise InputError(
+            f"{place}: version {version[1]} is unknown; this generator reads version {VERSION}. "
+            f"Leave only the line 'version {VERSION}' in the file, and run 'make tune'"
+        )
     findings: Findings = {}
-    isa = None
+    isa, cpu = None, ""
     for place, words in lines[1:]:
         if words[0] == "measured" and len(words) >= 2:
             if (isa := words[1]) not in ISAS:
                 raise InputError(f"{place}: {isa} is none of {', '.join(ISAS)}")
+            cpu = " ".join(words[2:])
         elif isa is not None and len(words) == 5:
             try:
                 key = isa, str(Field.parse_exponents(words[0]))
@@ -88,13 +111,28 @@ def read_plans(path: Path) -> Findings:
                 raise InputError(f"{place}: {error}") from None
             if key in findings:
                 raise InputError(f"{place}: {words[0]} stands twice under {isa}")
-            findings[key] = _plan(place, isa, words[1:])
+            findings[key] = _plan(place, isa, cpu, words[1:])
         else:
             raise InputError(
                 f"{place}: expected 'measured ISA CPU', then lines of "
                 "'FIELD WINDOW BATCH COST SINGLE-COST'"
             )
     return findings
+
+
+def format_plans(findings: Findings) -> str:
+    """An ISA has a section for each CPU that measured some of its fields."""
+    sections: dict[str, list[str]] = {}
+    for isa, field in sorted(
+        findings,
+        key=lambda key: (list(ISAS).index(key[0]), Field.parse_exponents(key[1]).exponents),
+    ):
+        p = findings[isa, field]
+        sections.setdefault(f"measured {isa} {p.cpu}".rstrip(), []).append(
+            f"{field} {p.window} {p.size} {p.batch} {p.single}\n"
+        )
+    body = "".join(f"\n{head}\n{''.join(lines)}" for head, lines in sections.items())
+    return f"{HEADER}version {VERSION}\n{body}"
 
 
 def plan_for(findings: Findings, isa: str, field: Field) -> Plan:

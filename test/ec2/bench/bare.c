@@ -119,25 +119,19 @@ static STATE *plan(JOB *job)
     return s;
 }
 
-static void load_scalars(const EC2_RUN *run)
-{
-    size_t i;
-
-    for (i = 0; i < run->batch.size; i++)
-        run->k[i] = known.answers[i].k;
-}
-
 static STATE *plan_batch(JOB *job)
 {
     STATE *s = plan(job);
     EC2_RUN *run = &s->run;
     EC2_TABLE table;
+    size_t i;
 
     job->items = run->batch.size;
     if (known.curve != run->batch.curve || known.count < run->batch.size)
         find_answers(run->batch.curve, run->batch.size);
     MUST(ossl_ec2_run_attach(run, NULL, allocate(s, ossl_ec2_run_memory(run))));
-    load_scalars(run);
+    for (i = 0; i < run->batch.size; i++)
+        run->k[i] = known.answers[i].k;
     ossl_ec2_single(&s->single, run->batch.curve);
     bench_number(job, "window", run->window);
     bench_number(job, "size", (double)run->batch.size);
@@ -214,13 +208,15 @@ static void *prepare_single(JOB *job)
     return prepare_points(job, s);
 }
 
-/* All that a pool's refill does, except for drawing the nonces. */
+/* What a pool does for a refill.  The draw has a fixed cost, so it counts too. */
 static void refill(void *state)
 {
     const STATE *s = state;
+    const EC2_RUN *run = &s->run;
 
-    load_scalars(&s->run);
-    ossl_ec2_run_nonces(&s->run, s->run.batch.size);
+    MUST(ossl_ec2_random_scalars(NULL, &run->batch.curve->n, run->k, run->batch.size, 1,
+        run->points, run->batch.size * sizeof(*run->points)));
+    ossl_ec2_run_nonces(run, run->batch.size);
     ec2_wipe(ec2_align(s->memory), s->size);
 }
 

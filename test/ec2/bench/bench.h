@@ -23,6 +23,7 @@ typedef struct {
 
 /* Each list ends with a NULL name. */
 extern const OPERATION bench_evp_operations[];
+extern const OPERATION bench_batch_operations[];
 extern const OPERATION bench_point_operations[];
 extern const OPERATION bench_bare_operations[];
 extern const OPERATION bench_limit_operations[];

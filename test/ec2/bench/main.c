@@ -20,8 +20,8 @@ static const char usage[] = "usage: ec2_bench info\n"
                             "  calls=N    threads=N    workers=N    microseconds=N\n";
 
 static const OPERATION *const families[] = {
-    bench_evp_operations, bench_point_operations, bench_bare_operations,
-    bench_limit_operations
+    bench_evp_operations, bench_batch_operations, bench_point_operations,
+    bench_bare_operations, bench_limit_operations
 };
 
 ossl_noreturn void bench_fail(const char *problem, const char *subject)

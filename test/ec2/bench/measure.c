@@ -84,7 +84,7 @@ static size_t describe_path(JOB *job)
     EC2_RUN run;
 
     select_path(job);
-    if (job->backend == EC2_BACKEND_LEGACY || job->isa != NULL
+    if (job->backend == EC2_BACKEND_LEGACY || job->items > 1
         || (curve = bench_builtin(job->curve)) == NULL)
         return 1;
     if (job->operation->pooled && job->pool != EC2_POOL_OFF

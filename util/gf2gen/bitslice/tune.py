@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ..curves import fields_of, read_curves
+from ..curves import fields_of, read_curves, write_text
 from ..field import Field, InputError
 from ..timing import cpu_name
 from .emit import Plan, source
@@ -132,15 +132,6 @@ def _previous(path: Path, cpu: str) -> Splits:
     return Splits(cpu, {f: [Entry(splits.strategy(f))] for f in splits.rankings})
 
 
-def _save(path: Path, splits: Splits) -> None:
-    draft = path.with_suffix(".new")
-    try:
-        draft.write_text(format_splits(splits), encoding="utf-8")
-        draft.replace(path)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
-
-
 def run(args: argparse.Namespace) -> str:
     fields = [Field.parse(text) for text in args.field or ()]
     fields = list(dict.fromkeys(fields)) or fields_of(read_curves(args.curves))
@@ -164,5 +155,5 @@ def run(args: argparse.Namespace) -> str:
                     f"{isa.name} {field}: "
                     f"{ranking[0].strategy}, {ranking[0].cycles:.1f} cycles per lane"
                 )
-            _save(paths[isa], splits)
+            write_text(paths[isa], format_splits(splits))
     return "".join(f"Wrote {path}\n" for path in paths.values())
