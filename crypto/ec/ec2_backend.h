@@ -60,6 +60,7 @@ typedef struct ec2_field_st {
 } EC2_FIELD;
 
 typedef struct ec2_ops_st EC2_OPS;
+typedef struct ec2_tower_st EC2_TOWER; /* see ec2_tower.h */
 
 /* What an operation needs to know besides its operands. */
 typedef struct ec2_vec_st {
@@ -141,6 +142,7 @@ struct ec2_ops_st {
      */
     void (*ladder)(const EC2_VEC *v, void *p, void *q, const void *x,
         const void *sqrt_b, const uint64_t *k, size_t bits);
+    const EC2_TOWER *tower;
 };
 
 /*

@@ -425,6 +425,33 @@ static int test_sign(int i)
     return ec2t_finish(ok);
 }
 
+/*
+ * A split scalar's last addition can be a doubling only if the scalar is twice
+ * a digit's value, c0 + c1 e for the endomorphism's eigenvalue e.
+ */
+static int test_twice_a_digit(int i)
+{
+    const EC_GROUP *group;
+    const BIGNUM *e;
+    BIGNUM *k;
+    int ok = 1, c0, c1;
+
+    ec2t_start(i);
+    group = ec2t_group(i == 0 ? NID_gls254 : NID_sect233k1);
+    e = ec2t_hex(i == 0 ? "17e6d0d00f54bc939f58bdda363fe4991eefadf1fae163fc1b8487fc89a1f614"
+                        : "1f9a6f10f5f5f540728aa5d41ce0b2537bb9ba79cd3bb3ed8ce12f65ba");
+    k = ec2t_bn();
+    for (c0 = -6; ok && c0 <= 6; c0 += 2) {
+        for (c1 = -6; ok && c1 <= 6; c1 += 2) {
+            const BIGNUM *multiple = ec2t_product(e, ec2t_sum(ec2t_word(0), c1));
+
+            ok = TEST_true(BN_nnmod(k, ec2t_sum(multiple, c0), group->order, ec2t_ctx))
+                && mul_gives(group, NULL, group->generator, k, ec2t_legacy_mul(group, k, NULL));
+        }
+    }
+    return ec2t_finish(ok);
+}
+
 /* On K-233, (1, 0) has order 4 and the negative (1, 1). */
 static int test_stock_bug(void)
 {
@@ -469,6 +496,7 @@ int setup_tests(void)
     ADD_ALL_TESTS(test_points_in_keys, curves);
     ADD_ALL_TESTS(test_verify, curves);
     ADD_ALL_TESTS(test_sign, curves);
+    ADD_ALL_TESTS(test_twice_a_digit, 2);
     ADD_TEST(test_stock_bug);
     ADD_ALL_TESTS(test_inverse_of_zero, curves);
     return 1;

@@ -19,11 +19,14 @@ class Lattice:
     basis: tuple[Vector, Vector]
 
 
-def lattice(curve: Curve, u: Vector, v: Vector) -> Lattice:
-    """From a basis whose first vector starts odd and whose second starts even."""
+def lattice(curve: Curve, u: Vector, v: Vector, spare_bits: int) -> Lattice:
+    """From a basis whose first vector starts odd and whose second starts even.
+
+    The coordinates of a scalar are then off by less than 2^-(spare_bits + 1).
+    """
     determinant = u[0] * v[1] - u[1] * v[0]
     scale = 1 << 64 * curve.field.words
-    if abs(determinant) != curve.n or curve.n << 5 > scale or (u[0] - v[0]) % 2 == 0:
+    if abs(determinant) != curve.n or curve.n << spare_bits > scale or (u[0] - v[0]) % 2 == 0:
         raise InputError(f"the endomorphism of {curve.name} does not suit its order")
     # (k, 0) = (k v[1] u - k u[1] v) / determinant
     reciprocals, basis = [], []
@@ -49,4 +52,4 @@ def koblitz_lattice(curve: Curve) -> Lattice:
     for _ in range(curve.field.m):
         one, ess = times_s(delta)
         delta = sign * one + 1, sign * ess
-    return lattice(curve, delta, times_s(delta))
+    return lattice(curve, delta, times_s(delta), spare_bits=5)

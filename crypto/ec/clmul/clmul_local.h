@@ -13,8 +13,8 @@
 #ifndef OSSL_CRYPTO_EC_CLMUL_LOCAL_H
 #define OSSL_CRYPTO_EC_CLMUL_LOCAL_H
 
-#include "../ec2_backend.h"
 #include "../ec2_ct.h"
+#include "../ec2_tower.h"
 
 #define EC2_CLMUL_MAX_LANES 4
 #define EC2_CLMUL_MAX_LIMBS (EC2_WORDS / 2)

@@ -9,7 +9,7 @@
  */
 
 /* On one lane, long products leave nothing to gain by pairing. */
-#if defined(PAIR) && (V_LANES == 2 || LIMBS <= 2)
+#if V_LANES == 2 || (V_LANES == 1 && LIMBS <= 2 && !defined(V_COMPACT))
 #define HAS_LADDER 1
 #else
 #define HAS_LADDER 0
@@ -122,6 +122,7 @@ static const EC2_OPS KERNEL(ops) = {
     .lookup = V_BY_WIDTH(lookup, LIMBS),
 #if V_LANES <= 2
     .gather = V_BY_WIDTH(gather, LIMBS),
+    .tower = &tower,
 #endif
 #if V_LANES == 2
     .swap = V_BY_WIDTH(swap, LIMBS),

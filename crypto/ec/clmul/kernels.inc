@@ -63,9 +63,9 @@
 #define BLEND v_blend
 #define PAIR_MUL(r, a, b) MUL1(f, r, a, b)
 #define PAIR_SQR(r, a) SQR1(f, r, a)
-#elif V_LANES == 1 && !defined(V_COMPACT)
+#elif V_LANES == 1
 #define PAIR (2 * LIMBS)
-#define EACH_OF_PAIR(...)                     \
+#define EACH_OF_PAIR(...)                    \
     EACH_LIMB(const int j = i; __VA_ARGS__); \
     EACH_LIMB(const int j = LIMBS + i; __VA_ARGS__)
 #define SWAPPED(a) (a)[(j + LIMBS) % PAIR]
@@ -75,7 +75,7 @@
 #endif
 
 /* Fewer squarings than this are never worth a matrix. */
-#define MIN_LEAP 32
+#define MIN_LEAP 31
 
 V_INLINE V v_select(V mask, V a, V b)
 {
@@ -95,8 +95,16 @@ V_INLINE V v_select(V mask, V a, V b)
 #define LIMBS 6
 #include "width.inc"
 
+#if V_LANES <= 2
+static const EC2_TOWER tower;
+#endif
+
 /* Generated: each kernel's mul1() and sqr1(), followed by field.inc. */
 #include "clmul_fields.inc"
+
+#if V_LANES <= 2
+#include "gls254.inc"
+#endif
 
 const EC2_OPS *V_ISA(const EC2_FIELD *field)
 {

@@ -6,6 +6,7 @@
 /* The members of EC2_OPS that depend only on LIMBS, the registers in a block. */
 
 #define WIDTH(name) V_BY_WIDTH(name, LIMBS)
+#define APPLY WIDTH(apply)
 #define WIDTH_FN static __attribute__((unused)) V_TARGET
 
 /* Single operations load many constants, and would wait for narrow stores. */
@@ -100,36 +101,41 @@ WIDTH_FN void WIDTH(gather)(void *r, const void *table, size_t entries,
 }
 
 #if V_LANES <= 2
+/* Replaces each lane of a block by the sum of the images of its words' bits. */
+WIDTH_FN EC2_NOINLINE void WIDTH(apply)(V *a, const uint64_t *matrix, int words)
+{
+    const uint64_t *image = matrix + 2 * LIMBS * 64 * words;
+    V sum[LIMBS];
+    int bit;
+
+    EACH_LIMB(sum[i] = v_zero());
+    while (words-- > 0) {
+        const V limb = a[words / 2];
+        V bits = words % 2 == 0 ? v_pair_ll(limb, limb) : v_pair_hh(limb, limb);
+
+        for (bit = 0; bit < 64; bit += 2, bits = v_shl(bits, 2)) {
+            const V high = v_sign(bits), low = v_sign(v_shl(bits, 1));
+
+            image -= 4 * LIMBS;
+            EACH_LIMB(const V a0 = v_and(low, v_dup(image + 2 * i));
+                      const V a1 = v_and(high, v_dup(image + 2 * (LIMBS + i)));
+                      sum[i] = v_xor(sum[i], v_xor(a0, a1)));
+        }
+    }
+    EACH_LIMB(a[i] = sum[i]);
+}
+
 /*
  * Does as many of |times| squarings of a block as the field has matrices for,
  * and returns how many are left.
  */
 WIDTH_FN EC2_NOINLINE int WIDTH(leap)(const EC2_FIELD *f, V *a, int times)
 {
-    V sum[LIMBS];
-    int leap, word, bit;
+    int i;
 
-    for (leap = 0; leap < EC2_LEAPS && f->leaps[leap].matrix != NULL; leap++) {
-        for (; times >= f->leaps[leap].times; times -= f->leaps[leap].times) {
-            const uint64_t *image = f->leaps[leap].matrix + 2 * LIMBS * 64 * f->words;
-
-            EACH_LIMB(sum[i] = v_zero());
-            for (word = f->words - 1; word >= 0; word--) {
-                const V limb = a[word / 2];
-                V bits = word % 2 == 0 ? v_pair_ll(limb, limb) : v_pair_hh(limb, limb);
-
-                for (bit = 0; bit < 64; bit += 2, bits = v_shl(bits, 2)) {
-                    const V high = v_sign(bits), low = v_sign(v_shl(bits, 1));
-
-                    image -= 4 * LIMBS;
-                    EACH_LIMB(const V a0 = v_and(low, v_dup(image + 2 * i));
-                              const V a1 = v_and(high, v_dup(image + 2 * (LIMBS + i)));
-                              sum[i] = v_xor(sum[i], v_xor(a0, a1)));
-                }
-            }
-            EACH_LIMB(a[i] = sum[i]);
-        }
-    }
+    for (i = 0; i < EC2_LEAPS && f->leaps[i].matrix != NULL; i++)
+        for (; times >= f->leaps[i].times; times -= f->leaps[i].times)
+            APPLY(a, f->leaps[i].matrix, f->words);
     return times;
 }
 #endif
@@ -142,5 +148,6 @@ WIDTH_FN void WIDTH(swap)(const EC2_VEC *v, void *r, const void *a)
 #endif
 
 #undef WIDTH_FN
+#undef APPLY
 #undef WIDTH
 #undef LIMBS

@@ -84,7 +84,14 @@ EC2_INLINE V_TARGET V v_bytes(const uint8_t *p)
 #define v_fold_ll v_mul_ll
 #define v_fold_lh v_mul_lh
 #define v_fold_hh v_mul_hh
-#define v_sqr_l(a) v_mul_ll(a, a)
-#define v_sqr_h(a) v_mul_hh(a, a)
+
+/*
+ * The multiplier is the scarce unit, so squares spread each nibble with a shuffle
+ * of a register, which touches no memory.
+ */
+static const uint64_t spread_nibble[2] = { 0x1514111005040100, 0x5554515045444140 };
+#define v_spread(a) MM(shuffle_epi8)(v_dup(spread_nibble), v_and(a, MM(set1_epi8)(15)))
+#define v_sqr_l(a) MM(unpacklo_epi8)(v_spread(a), v_spread(v_shr(a, 4)))
+#define v_sqr_h(a) MM(unpackhi_epi8)(v_spread(a), v_spread(v_shr(a, 4)))
 
 #endif

@@ -120,7 +120,7 @@ void ossl_ec2_lambda_add_mixed(EC2_WORK *w, EC2_ROW *r, const EC2_ROW *p,
     add(w, r, p, q, 1, NULL);
 }
 
-static void select_point(EC2_WORK *w, EC2_ROW *r, const uint8_t *mask,
+void ossl_ec2_lambda_select(EC2_WORK *w, EC2_ROW *r, const uint8_t *mask,
     const EC2_ROW *p, const EC2_ROW *q)
 {
     ec2_select(w, X(r), mask, X(p), X(q));
@@ -137,11 +137,11 @@ void ossl_ec2_lambda_add_complete(EC2_WORK *w, EC2_ROW *p, const EC2_ROW *q)
     add(w, sum, p, q, 0, mask);
     twice = ec2_rows(w, 3);
     ossl_ec2_lambda_double(w, twice, p);
-    select_point(w, sum, mask, twice, sum);
+    ossl_ec2_lambda_select(w, sum, mask, twice, sum);
     ec2_is_zero(w, mask, Z(q));
-    select_point(w, sum, mask, p, sum);
+    ossl_ec2_lambda_select(w, sum, mask, p, sum);
     ec2_is_zero(w, mask, Z(p));
-    select_point(w, p, mask, q, sum);
+    ossl_ec2_lambda_select(w, p, mask, q, sum);
     w->next = sum;
 }
 

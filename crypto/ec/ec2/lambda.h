@@ -25,6 +25,10 @@ void ossl_ec2_lambda_from_affine(EC2_WORK *w, EC2_ROW *r, const EC2_ROW *x,
 /* Lane 0 of a single operation's result.  Destroys p. */
 void ossl_ec2_lambda_store(EC2_WORK *w, EC2_POINT *r, EC2_ROW *p, int flags);
 
+/* r = mask ? p : q */
+void ossl_ec2_lambda_select(EC2_WORK *w, EC2_ROW *r, const uint8_t *mask,
+    const EC2_ROW *p, const EC2_ROW *q);
+
 /* r = 2p, for any p of odd order. */
 void ossl_ec2_lambda_double(EC2_WORK *w, EC2_ROW *r, const EC2_ROW *p);
 

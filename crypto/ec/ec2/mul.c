@@ -6,6 +6,7 @@
 /* Chooses the algorithm for a single multiplication. */
 
 #include "comb.h"
+#include "gls254.h"
 #include "ladder.h"
 #include "lambda.h"
 #include "mul.h"
@@ -37,10 +38,13 @@ static EC2_NOINLINE void mul(const EC2_SINGLE *e, EC2_POINT *r, const uint64_t *
     EC2_WORK *w = ossl_ec2_arena_open(&arena, e);
     EC2_SCALAR reduced;
 
-    if (in_subgroup && e->curve->family == EC2_KOBLITZ) {
+    if (in_subgroup && e->curve->family != EC2_PLAIN) {
         ossl_ec2_scalar_reduce(&e->curve->n, &reduced, k, (bits + 63) / 64);
-        ossl_ec2_lambda_store(w, r,
-            ossl_ec2_tau(w, &reduced, p, row_of_blind(w, blind)), flags);
+        if (e->curve->family == EC2_GLS254)
+            ossl_ec2_gls254(w, r, &reduced, p, blind, flags);
+        else
+            ossl_ec2_lambda_store(w, r,
+                ossl_ec2_tau(w, &reduced, p, row_of_blind(w, blind)), flags);
         ec2_wipe(&reduced, sizeof(reduced));
     } else {
         ladder(w, r, k, bits, p, blind, flags);
@@ -77,6 +81,21 @@ void ossl_ec2_mul_base(const EC2_SINGLE *e, EC2_POINT *r, const EC2_SCALAR *k,
         mul(e, r, k->w, e->curve->n.bits, &e->curve->g, 1, blind, flags);
 }
 
+/* Infinity has x = 0, and so gets Z = 0. */
+static EC2_NOINLINE EC2_ROW *gls254_lambda(EC2_WORK *w, const EC2_SCALAR *k,
+    const EC2_POINT *p)
+{
+    static const uint64_t unblinded[EC2_WORDS] = { 1 };
+    EC2_ROW *r = ec2_rows(w, 3), *x;
+    EC2_POINT product;
+
+    ossl_ec2_gls254(w, &product, k, p, unblinded, 0);
+    x = ec2_row_of(w, product.x);
+    ossl_ec2_lambda_from_affine(w, r, x, ec2_row_of(w, product.y), w->one);
+    w->next = x;
+    return r;
+}
+
 EC2_ROW *ossl_ec2_mul_lambda_var(EC2_WORK *w, const EC2_SCALAR *k,
     const EC2_POINT *p, int in_subgroup)
 {
@@ -87,6 +106,8 @@ EC2_ROW *ossl_ec2_mul_lambda_var(EC2_WORK *w, const EC2_SCALAR *k,
     if (in_subgroup && w->curve->family == EC2_KOBLITZ)
         return w->lanes == 1 ? ossl_ec2_tau_naf_var(w, k, p)
                              : ossl_ec2_tau(w, k, p, w->one);
+    if (in_subgroup && w->curve->family == EC2_GLS254)
+        return gls254_lambda(w, k, p);
     r = ec2_rows(w, 3);
     ossl_ec2_ladder(w, &l, p, 0, k->w, w->curve->n.bits, 1, w->one);
     ossl_ec2_ladder_lambda(w, r, &l);

@@ -5,23 +5,30 @@
 
 #include "work.h"
 
-void ossl_ec2_work_init(EC2_WORK *w, const EC2_CURVE *curve, const EC2_OPS *ops,
-    size_t lanes, void *memory, size_t len)
+void ossl_ec2_work_init_field(EC2_WORK *w, const EC2_FIELD *field,
+    const uint64_t *a, const EC2_OPS *ops, size_t lanes, void *memory, size_t len)
 {
     static const uint64_t one[EC2_WORDS] = { 1 };
 
     w->v.ops = ops;
-    w->v.field = curve->field;
+    w->v.field = field;
     w->v.blocks = (lanes + ops->lanes - 1) / ops->lanes;
     w->v.scratch = memory;
-    w->curve = curve;
+    w->curve = NULL;
     w->lanes = w->v.blocks * ops->lanes;
     w->size = w->v.blocks * ops->block_size;
     w->next = w->used = (EC2_ROW *)memory
         + (ops->scratch_size + EC2_ALIGN - 1) / EC2_ALIGN * EC2_ALIGN;
     w->end = (EC2_ROW *)memory + len;
     w->one = ec2_row_of(w, one);
-    w->a = ec2_row_of(w, curve->a);
+    w->a = ec2_row_of(w, a);
+}
+
+void ossl_ec2_work_init(EC2_WORK *w, const EC2_CURVE *curve, const EC2_OPS *ops,
+    size_t lanes, void *memory, size_t len)
+{
+    ossl_ec2_work_init_field(w, curve->field, curve->a, ops, lanes, memory, len);
+    w->curve = curve;
 }
 
 EC2_WORK *ossl_ec2_arena_open(EC2_ARENA *arena, const EC2_SINGLE *e)

@@ -29,6 +29,9 @@ typedef struct {
 /* Lays out rows of at least |lanes| lanes in |len| aligned bytes. */
 void ossl_ec2_work_init(EC2_WORK *w, const EC2_CURVE *curve, const EC2_OPS *ops,
     size_t lanes, void *memory, size_t len);
+/* The same with no descriptor of the curve, which is enough for lambda.h. */
+void ossl_ec2_work_init_field(EC2_WORK *w, const EC2_FIELD *field,
+    const uint64_t *a, const EC2_OPS *ops, size_t lanes, void *memory, size_t len);
 
 /* Room for any single operation: 47 rows of two 571-bit lanes. */
 typedef struct {

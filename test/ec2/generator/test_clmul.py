@@ -41,6 +41,9 @@ class Kernels(unittest.TestCase):
         for field in fields_of(read_curves(TOP / "crypto/ec/ec2/curves.txt")):
             self.check(emit.fixed_kernel(field), field)
 
+    def test_subfield_of_gls254(self):
+        self.check(emit.SUBFIELD_KERNEL, Field((127, 63, 0)))
+
     def test_every_width_and_shape(self):
         for words in range(1, emit.MAX_WORDS + 1):
             for m in (64 * words - 57, 64 * words):

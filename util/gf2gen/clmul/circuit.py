@@ -102,8 +102,10 @@ class Circuit:
 
     def product(self, op: str, *factors: Limb) -> Limb:
         """One word times one word: a mul_, sqr_ or fold_ primitive."""
-        degree = SEMANTICS[op](*(f.bits for f in factors)).bit_length()
-        return self._limb((1 << degree) - 1, op, *factors)
+        bits = SEMANTICS[op](*(f.bits for f in factors))
+        if not op.startswith("sqr"):
+            bits = (1 << bits.bit_length()) - 1
+        return self._limb(bits, op, *factors)
 
     def program(self, outputs: Sequence[Limb]) -> list[Limb]:
         """The limbs that the outputs need, each after its operands."""

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..field import MAX_DEGREE, Field
+from . import tower
 from .circuit import SEMANTICS, Circuit, Limb, Sum
 from .multiply import multiply, square
 from .reduce import reduce_barrett, reduce_fixed, reduce_short
@@ -18,33 +19,43 @@ MAX_WORDS = (MAX_DEGREE + 63) // 64
 MIN_SHORT_WORDS = 4
 
 
+Body = Callable[[Circuit], list[Limb]]
+
+
 @dataclass(frozen=True)
 class Kernel:
     """Multiplication and squaring for one polynomial, or for one width."""
 
     name: str
     words: int
-    reduce: Callable[[Sum], list[Limb]]
-    any_polynomial: bool
+    mul: Body
+    sqr: Body
+    any_polynomial: bool = False
 
-    def mul(self, c: Circuit) -> list[Limb]:
-        a, b = c.inputs("a", self.words), c.inputs("b", self.words)
-        return self.reduce(multiply(c, a, b))
 
-    def sqr(self, c: Circuit) -> list[Limb]:
-        return self.reduce(square(c, c.inputs("a", self.words)))
+def _bodies(words: int, reduce: Callable[[Sum], list[Limb]]) -> tuple[Body, Body]:
+    return (
+        lambda c: reduce(multiply(c, c.inputs("a", words), c.inputs("b", words))),
+        lambda c: reduce(square(c, c.inputs("a", words))),
+    )
 
 
 def fixed_kernel(field: Field) -> Kernel:
-    return Kernel(field.name, field.words, partial(reduce_fixed, field=field), False)
+    bodies = _bodies(field.words, partial(reduce_fixed, field=field))
+    return Kernel(field.name, field.words, *bodies)
 
 
 def short_kernel(words: int) -> Kernel:
-    return Kernel(f"short{words}", words, partial(reduce_short, words=words), True)
+    bodies = _bodies(words, partial(reduce_short, words=words))
+    return Kernel(f"short{words}", words, *bodies, any_polynomial=True)
 
 
 def barrett_kernel(words: int) -> Kernel:
-    return Kernel(f"barrett{words}", words, partial(reduce_barrett, words=words), True)
+    bodies = _bodies(words, partial(reduce_barrett, words=words))
+    return Kernel(f"barrett{words}", words, *bodies, any_polynomial=True)
+
+
+SUBFIELD_KERNEL = Kernel("subfield", 2, tower.mul, tower.sqr)
 
 
 def _expression(limb: Limb, names: dict[Limb, str]) -> str:
@@ -58,7 +69,7 @@ def _expression(limb: Limb, names: dict[Limb, str]) -> str:
     return f"v_{limb.op}({', '.join(args)})"
 
 
-def _function(head: str, build: Callable[[Circuit], list[Limb]]) -> str:
+def _function(head: str, build: Body) -> str:
     circuit = Circuit()
     outputs = build(circuit)
     names = {limb: f"t{i}" for i, limb in enumerate(circuit.program(outputs))}
@@ -82,6 +93,15 @@ def _kernel(kernel: Kernel) -> str:
     )
 
 
+def _tower() -> str:
+    head = "V_INLINE void subfield_{}(const EC2_FIELD *f, V *r, const V *a, const V *b)"
+    return (
+        _kernel(SUBFIELD_KERNEL)
+        + _function(head.format("dot"), tower.dot)
+        + _function(head.format("karatsuba"), tower.karatsuba)
+    )
+
+
 def _group(name: str, kernels: Sequence[Kernel]) -> str:
     entries = "".join(f"    &{kernel.name}_ops,\n" for kernel in kernels)
     return (
@@ -101,6 +121,7 @@ def source(fields: Sequence[Field]) -> str:
             f"#define MIN_SHORT_WORDS {MIN_SHORT_WORDS}\n",
             _group("short_kernels", short),
             _group("barrett_kernels", barrett),
+            _tower(),
             "#endif\n",
         ]
     )

@@ -16,11 +16,11 @@ from .circuit import Circuit, Limb, Sum, word
 Triple = tuple[Limb, ...]
 
 
-def _add(c: Circuit, *terms: Triple) -> Triple:
+def add_triples(c: Circuit, *terms: Triple) -> Triple:
     return tuple(c.xor(*column) for column in zip(*terms))
 
 
-def _limb_product(c: Circuit, operands: Triple) -> Triple:
+def limb_product(c: Circuit, operands: Triple) -> Triple:
     a, b, sums = operands
     low = c.product("mul_ll", a, b)
     if word(a.bits | b.bits, 1) == 0:
@@ -34,26 +34,29 @@ def _karatsuba(c: Circuit, operands: Sequence[Triple]) -> list[Triple]:
     if n % 2 == 0:
         low, high = operands[: n // 2], operands[n // 2 :]
         p0, p2 = _karatsuba(c, low), _karatsuba(c, high)
-        p1 = _karatsuba(c, [_add(c, x, y) for x, y in zip(low, high)])
+        p1 = _karatsuba(c, [add_triples(c, x, y) for x, y in zip(low, high)])
         for i in range(n - 1):
             terms[i].append(p0[i])
-            terms[i + n // 2].append(_add(c, p0[i], p2[i], p1[i]))
+            terms[i + n // 2].append(add_triples(c, p0[i], p2[i], p1[i]))
             terms[i + n].append(p2[i])
     else:
         # a_i b_j + a_j b_i = (a_i + a_j)(b_i + b_j) + a_i b_i + a_j b_j
-        diagonal = [_limb_product(c, x) for x in operands]
+        diagonal = [limb_product(c, x) for x in operands]
         for i, column in enumerate(terms):
-            column.append(_add(c, *diagonal[max(0, i - n + 1) : i + 1]))
+            column.append(add_triples(c, *diagonal[max(0, i - n + 1) : i + 1]))
         for i, j in combinations(range(n), 2):
-            cross = _limb_product(c, _add(c, operands[i], operands[j]))
-            terms[i + j] = [_add(c, *terms[i + j], cross)]
-    return [_add(c, *column) for column in terms]
+            cross = limb_product(c, add_triples(c, operands[i], operands[j]))
+            terms[i + j] = [add_triples(c, *terms[i + j], cross)]
+    return [add_triples(c, *column) for column in terms]
+
+
+def operands_of(c: Circuit, a: Sequence[Limb], b: Sequence[Limb]) -> list[Triple]:
+    return [(x, y, c.xor(c.pair("ll", x, y), c.pair("hh", x, y))) for x, y in zip(a, b)]
 
 
 def multiply(c: Circuit, a: Sequence[Limb], b: Sequence[Limb]) -> Sum:
-    operands = [(x, y, c.xor(c.pair("ll", x, y), c.pair("hh", x, y))) for x, y in zip(a, b)]
     total = Sum(c)
-    for i, (low, middle, high) in enumerate(_karatsuba(c, operands)):
+    for i, (low, middle, high) in enumerate(_karatsuba(c, operands_of(c, a, b))):
         total.add(2 * i, low)
         total.add(2 * i + 1, c.xor(low, high, middle))
         total.add(2 * i + 2, high)
