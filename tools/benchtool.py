@@ -43,6 +43,8 @@ def speed_command(args: argparse.Namespace) -> None:
 
 def bench_command(args: argparse.Namespace) -> None:
     folder = args.output or BuildTree().path / "bench"
+    if args.output is None:
+        BuildTree().check_configured()
     folder.mkdir(parents=True, exist_ok=True)
     if args.replay:
         results = suite.read(args.replay)
