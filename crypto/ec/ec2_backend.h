@@ -39,8 +39,7 @@ typedef struct ec2_field_st {
     int words; /* ceil(m / 64) */
     int id; /* position among the built-in fields, or -1 */
     int exponents[5]; /* of f, falling; zeros fill the rest */
-    uint64_t shift[EC2_WORDS]; /* z^(64 * words - m) */
-    /* f * shift = z^(64 * words) + tail */
+    /* f * z^(64 * words - m) = z^(64 * words) + tail */
     uint64_t tail[EC2_WORDS];
     /* floor(z^(128 * words) / that multiple of f), less its leading term */
     uint64_t barrett[EC2_WORDS];
@@ -143,6 +142,7 @@ struct ec2_ops_st {
     void (*ladder)(const EC2_VEC *v, void *p, void *q, const void *x,
         const void *sqrt_b, const uint64_t *k, size_t bits);
     const EC2_TOWER *tower;
+    int slow_products; /* each costs more than a linear map of the field */
 };
 
 /*

@@ -182,7 +182,10 @@ static int check_constants(const EC2_FIELD *field)
     const BIGNUM *f = ec2t_polynomial(field->exponents);
     BIGNUM *a = ec2t_random_bits(field->m), *t = ec2t_bn(), *trace = ec2t_bn(), *s;
     uint64_t words[EC2_WORDS];
+    EC2_CURVE curve = { 0 };
     EC2_FIELD built;
+    EC2_SINGLE e;
+    EC2_ARENA arena;
     int i;
 
     ossl_ec2_field_init_var(&built, field->exponents);
@@ -197,7 +200,9 @@ static int check_constants(const EC2_FIELD *field)
         return 0;
     EC2T_MUST(BN_GF2m_mod_sqr(t, a, f, ec2t_ctx) && BN_GF2m_add(t, t, a));
     to_words(words, t);
-    ossl_ec2_solve_quadratic_var(field, words, words);
+    curve.field = field;
+    ossl_ec2_single(&e, &curve);
+    ossl_ec2_solve_quadratic(ossl_ec2_arena_open(&arena, &e), words, words);
     s = ec2t_from_words(words, field->words);
     return TEST_true(BN_GF2m_add(s, s, a)) && TEST_int_le(BN_num_bits(s), 1);
 }

@@ -61,7 +61,6 @@ def _field(field: Field, name: str, index: int, leaps: list[int]) -> str:
             "words": field.words,
             "id": index,
             "exponents": f"{{ {field} }}",
-            "shift": _array(1 << 64 * field.words - field.m),
             "tail": _array(tail_of(field)),
             "barrett": _array(barrett_of(field)),
             "trace": _array(linear.trace_mask(field)),

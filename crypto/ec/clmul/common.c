@@ -39,57 +39,50 @@ void ossl_ec2_clmul_load(const EC2_VEC *v, void *r, const uint64_t *in,
 }
 
 /*
- * With s = 64 * words - m, a product is reduced modulo f * z^s.  So a * z^s
- * comes out as (a mod f) * z^s, and multiplying by z^s finishes a reduction.
+ * r = a lane of a block, fully reduced.  Only the last word has terms from z^m
+ * up, and each pass lowers them by the gap between f's two highest terms.
  */
-static void load_shift(EC2_VEC *one, BLOCK *shift, const EC2_VEC *v)
+static void finish(const EC2_VEC *v, uint64_t *r, const uint64_t *block, size_t lane)
 {
-    *one = *v;
-    one->blocks = 1;
-    v->ops->load(one, shift, v->field->shift, 0);
+    const unsigned int *exponents = (const unsigned int *)v->field->exponents, *e;
+    const int last = v->field->words - 1, used = v->field->m - 64 * last;
+    int i, excess;
+
+    for (i = 0; i <= last; i++)
+        r[i] = block[word_at(v->ops->lanes, i) + 2 * lane];
+    for (excess = 64 - used; excess > 0; excess -= (int)(exponents[0] - exponents[1])) {
+        const uint64_t high = r[last] >> used;
+
+        r[last] ^= high << used;
+        for (e = exponents; *e++ != 0;) {
+            r[*e / 64] ^= high << (*e % 64);
+            if ((int)*e / 64 < last)
+                r[*e / 64 + 1] ^= high >> 1 >> (63 - *e % 64);
+        }
+    }
 }
 
 void ossl_ec2_clmul_store(const EC2_VEC *v, uint64_t *out, size_t stride,
     const void *a)
 {
-    size_t lanes = v->ops->lanes, words = v->field->words, block, lane, i;
     const uint64_t *in = a;
-    BLOCK shift, t;
-    EC2_VEC one;
-    const int s = 64 * v->field->words - v->field->m;
+    size_t block, lane;
 
-    load_shift(&one, &shift, v);
-    for (block = 0; block < v->blocks; block++, in += block_words(v)) {
-        v->ops->mul(&one, &t, in, &shift);
-        for (lane = 0; lane < lanes; lane++, out += stride) {
-            uint64_t carry = 0;
-
-            for (i = words; i-- > 0;) {
-                uint64_t word = t.w[word_at(lanes, i) + 2 * lane];
-
-                out[i] = word >> s | carry;
-                carry = word << 1 << (63 - s);
-            }
-        }
-    }
+    for (block = 0; block < v->blocks; block++, in += block_words(v))
+        for (lane = 0; lane < v->ops->lanes; lane++, out += stride)
+            finish(v, out, in, lane);
 }
 
 void ossl_ec2_clmul_is_zero(const EC2_VEC *v, uint8_t *mask, const void *a)
 {
-    size_t lanes = v->ops->lanes, words = v->field->words, block, lane, i;
     const uint64_t *in = a;
-    BLOCK shift, t;
-    EC2_VEC one;
+    uint64_t t[EC2_WORDS];
+    size_t block, lane;
 
-    load_shift(&one, &shift, v);
     for (block = 0; block < v->blocks; block++, in += block_words(v)) {
-        v->ops->mul(&one, &t, in, &shift);
-        for (lane = 0; lane < lanes; lane++) {
-            uint64_t any = 0;
-
-            for (i = 0; i < words; i++)
-                any |= t.w[word_at(lanes, i) + 2 * lane];
-            *mask++ = (uint8_t)ec2_mask_zero(any);
+        for (lane = 0; lane < v->ops->lanes; lane++) {
+            finish(v, t, in, lane);
+            *mask++ = (uint8_t)ec2_words_zero(t, v->field->words);
         }
     }
 }

@@ -127,6 +127,9 @@ static const EC2_OPS KERNEL(ops) = {
 #if V_LANES == 2
     .swap = V_BY_WIDTH(swap, LIMBS),
 #endif
+#ifdef V_COMPACT
+    .slow_products = 1,
+#endif
 #if HAS_LADDER
     .ladder = KERNEL(ladder),
 #endif

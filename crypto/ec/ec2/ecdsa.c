@@ -106,8 +106,7 @@ int ossl_ec2_ecdsa_verify_var(const EC2_SINGLE *e, const EC2_SCALAR *r,
 {
     static const uint64_t unblinded[EC2_WORDS] = { 1 };
     const EC2_CURVE *curve = e->curve;
-    const int in_subgroup = curve->family != EC2_PLAIN
-        && ossl_ec2_in_subgroup(e, q) != 0;
+    const int in_subgroup = ossl_ec2_has_shortcut_var(e, q);
     EC2_SCALAR u, v;
     EC2_POINT ug, vq;
     int verdict;

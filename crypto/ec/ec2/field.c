@@ -20,7 +20,6 @@ void ossl_ec2_field_init_var(EC2_FIELD *field, const int *exponents)
     field->m = m;
     field->words = top / 64;
     field->id = -1;
-    flip_bit(field->shift, top - m);
     for (i = 0; exponents[i] != 0; i++) {
         field->exponents[i] = exponents[i];
         flip_bit(field->tail, exponents[i + 1] + top - m);
@@ -190,54 +189,50 @@ static void fold_even_terms(const EC2_FIELD *field, uint64_t *r, uint64_t *rest,
 }
 
 EC2_INLINE void add_images(uint64_t *r, const uint64_t *images,
-    const uint64_t *rest, int m, int words, int public)
+    const uint64_t *rest, int m, int words)
 {
     uint64_t sum[EC2_WORDS], mask = ec2_mask_bit(rest[0]), bits;
     int at, i, j;
 
     for (j = 0; j < words; j++)
         sum[j] = r[j] ^ (mask & images[j]);
-    for (at = 0; at < words; at++) {
-        const uint64_t *image = images + (32 * at + 1) * words;
-
+    for (at = 0, images += words; at < words; at++) {
         bits = rest[at] >> 1;
-        if (public) {
-            for (; bits != 0; bits &= bits - 1)
-                for (j = 0; j < words; j++)
-                    sum[j] ^= image[__builtin_ctzll(bits) / 2 * words + j];
-            continue;
-        }
         for (i = 64 * at + 1; i < 64 * (at + 1) && i < m; i += 2, bits >>= 2) {
             mask = ec2_mask_bit(bits);
             for (j = 0; j < words; j++)
-                sum[j] ^= mask & *image++;
+                sum[j] ^= mask & *images++;
         }
     }
     for (j = 0; j < words; j++)
         r[j] = sum[j];
 }
 
-EC2_INLINE void solve(const EC2_FIELD *field, uint64_t *r, const uint64_t *c,
-    int public)
+static void solve(const EC2_FIELD *field, uint64_t *r, const uint64_t *c)
 {
     uint64_t rest[EC2_WORDS];
 
     fold_even_terms(field, r, rest, c);
     /* With a constant width the sum stays in registers. */
-    if (field->words == 4)
-        add_images(r, field->solver, rest, field->m, 4, public);
-    else if (field->words == 5)
-        add_images(r, field->solver, rest, field->m, 5, public);
-    else if (field->words == 9)
-        add_images(r, field->solver, rest, field->m, 9, public);
-    else
-        add_images(r, field->solver, rest, field->m, field->words, public);
-}
-
-void ossl_ec2_solve_quadratic_var(const EC2_FIELD *field, uint64_t *r,
-    const uint64_t *c)
-{
-    solve(field, r, c, 1);
+    switch (field->words) {
+    case 3:
+        add_images(r, field->solver, rest, field->m, 3);
+        break;
+    case 4:
+        add_images(r, field->solver, rest, field->m, 4);
+        break;
+    case 5:
+        add_images(r, field->solver, rest, field->m, 5);
+        break;
+    case 7:
+        add_images(r, field->solver, rest, field->m, 7);
+        break;
+    case 9:
+        add_images(r, field->solver, rest, field->m, 9);
+        break;
+    default:
+        add_images(r, field->solver, rest, field->m, field->words);
+    }
 }
 
 void ossl_ec2_solve_quadratic(EC2_WORK *w, uint64_t *r, const uint64_t *c)
@@ -247,7 +242,7 @@ void ossl_ec2_solve_quadratic(EC2_WORK *w, uint64_t *r, const uint64_t *c)
     int i;
 
     if (field->solver != NULL) {
-        solve(field, r, c, 0);
+        solve(field, r, c);
         return;
     }
     /* The half-trace: the sum of c^(4^i) for i from 0 to (m - 1) / 2. */

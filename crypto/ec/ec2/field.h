@@ -18,9 +18,6 @@ uint64_t ossl_ec2_trace(const EC2_FIELD *field, const uint64_t *a);
  * half-trace.
  */
 void ossl_ec2_solve_quadratic(EC2_WORK *w, uint64_t *r, const uint64_t *c);
-/* The same, in a built-in field only. */
-void ossl_ec2_solve_quadratic_var(const EC2_FIELD *field, uint64_t *r,
-    const uint64_t *c);
 
 /* Takes a row and returns sqrt(a) in every lane of it. */
 EC2_ROW *ossl_ec2_row_of_sqrt(EC2_WORK *w, const uint64_t *a);

@@ -7,6 +7,7 @@
 
 #include "comb.h"
 #include "gls254.h"
+#include "halve.h"
 #include "ladder.h"
 #include "lambda.h"
 #include "mul.h"
@@ -81,6 +82,18 @@ void ossl_ec2_mul_base(const EC2_SINGLE *e, EC2_POINT *r, const EC2_SCALAR *k,
         mul(e, r, k->w, e->curve->n.bits, &e->curve->g, 1, blind, flags);
 }
 
+/* In small fields, or with a carry-less multiplier, the ladder measures faster. */
+static int halving_pays(const EC2_CURVE *curve, const EC2_OPS *ops)
+{
+    return ops->slow_products && curve->field->words >= 4 && ec2_can_halve(curve);
+}
+
+int ossl_ec2_has_shortcut_var(const EC2_SINGLE *e, const EC2_POINT *p)
+{
+    return (e->curve->family != EC2_PLAIN || halving_pays(e->curve, e->ops))
+        && ossl_ec2_in_subgroup(e, p) != 0;
+}
+
 /* Infinity has x = 0, and so gets Z = 0. */
 static EC2_NOINLINE EC2_ROW *gls254_lambda(EC2_WORK *w, const EC2_SCALAR *k,
     const EC2_POINT *p)
@@ -108,6 +121,8 @@ EC2_ROW *ossl_ec2_mul_lambda_var(EC2_WORK *w, const EC2_SCALAR *k,
                              : ossl_ec2_tau(w, k, p, w->one);
     if (in_subgroup && w->curve->family == EC2_GLS254)
         return gls254_lambda(w, k, p);
+    if (in_subgroup && halving_pays(w->curve, w->v.ops))
+        return ossl_ec2_halve_var(w, k, p);
     r = ec2_rows(w, 3);
     ossl_ec2_ladder(w, &l, p, 0, k->w, w->curve->n.bits, 1, w->one);
     ossl_ec2_ladder_lambda(w, r, &l);

@@ -8,6 +8,9 @@
 
 #include "work.h"
 
+/* Whether p lies in the subgroup, and the function below would gain by it. */
+int ossl_ec2_has_shortcut_var(const EC2_SINGLE *e, const EC2_POINT *p);
+
 /*
  * Takes rows for k p, with lane 0 in lambda form, by the fastest algorithm for
  * a public k < n.  p is finite, and has order n if |in_subgroup| is set.  Z = 0

@@ -1,0 +1,28 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/*
+ * Halve-and-add.  On a built-in curve with h = 2 and odd m, each point of the
+ * subgroup has one half in it, which costs two products and a quadratic
+ * equation; a step of the ladder costs six products.
+ */
+
+#ifndef OSSL_CRYPTO_EC_EC2_HALVE_H
+#define OSSL_CRYPTO_EC_EC2_HALVE_H
+
+#include "work.h"
+
+EC2_INLINE int ec2_can_halve(const EC2_CURVE *curve)
+{
+    return curve->h == 2 && curve->field->m % 2 == 1;
+}
+
+/*
+ * Takes rows for k p, with lane 0 in lambda form, where k < n and p has order
+ * n.  Z = 0 may also mean "try again".
+ */
+EC2_ROW *ossl_ec2_halve_var(EC2_WORK *w, const EC2_SCALAR *k, const EC2_POINT *p);
+
+#endif
