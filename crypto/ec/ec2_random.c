@@ -65,11 +65,7 @@ int ossl_ec2_random_is_stock(OSSL_LIB_CTX *libctx)
 {
     EVP_RAND_CTX *drbg, *seed;
 
-#ifndef OPENSSL_NO_DEPRECATED_3_0
-    if (RAND_get_rand_method() != RAND_OpenSSL())
-        return 0;
-#endif
-    if (ossl_rand_has_random_provider(libctx)
+    if (ossl_rand_is_replaced(libctx)
         || (drbg = RAND_get0_private(libctx)) == NULL || !is_stock_drbg(drbg)
         || drbg->parent == NULL || drbg->parent != RAND_get0_primary(libctx))
         return 0;

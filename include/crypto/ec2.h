@@ -42,7 +42,8 @@ EC_GROUP *ossl_ec2_group_new_named(OSSL_LIB_CTX *libctx, int nid,
 const struct ec_method_st *ossl_ec_GF2m_legacy_method(void);
 int ossl_ec_simple_inverse_mod_ord(const EC_GROUP *group, BIGNUM *r,
     const BIGNUM *x, BN_CTX *ctx);
-int ossl_rand_has_random_provider(OSSL_LIB_CTX *libctx);
+/* Whether a RAND_METHOD or a provider stands in for the DRBGs. */
+int ossl_rand_is_replaced(OSSL_LIB_CTX *libctx);
 
 #else
 #define ossl_ec2_pool_flush() ((void)0)
