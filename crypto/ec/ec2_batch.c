@@ -26,7 +26,6 @@
 typedef struct {
     size_t size; /* entries at the last refill */
     size_t left;
-    unsigned int epoch;
     EC2_TIME born; /* read before the refill drew its entropy */
     uint64_t lifetime;
     uint64_t words[];
@@ -39,6 +38,7 @@ struct ec2_pool_st {
     BATCH *batch; /* NULL unless the thread is pooling */
     size_t batch_bytes;
     uint64_t shortest_refill; /* 0 before the first */
+    unsigned int epoch; /* in which the batch was begun, or the calls counted */
     /* The recent single calls, the idle time between them, and the last return */
     size_t calls;
     uint64_t idle, returned;
@@ -162,10 +162,10 @@ static int is_fresh(const BATCH *batch, const EC2_TIME *now)
     return age < batch->lifetime && drift + MAX_DRIFT <= 2 * MAX_DRIFT;
 }
 
-static int can_serve(const BATCH *batch, const EC2_TIME *now)
+static int can_serve(const EC2_POOL *pool, const EC2_TIME *now)
 {
-    return batch != NULL && batch->left > 0 && batch->epoch == current_epoch()
-        && is_fresh(batch, now);
+    return pool->batch != NULL && pool->batch->left > 0
+        && pool->epoch == current_epoch() && is_fresh(pool->batch, now);
 }
 
 /*
@@ -263,7 +263,6 @@ static uint64_t earn_lifetime(EC2_POOL *pool, uint64_t took)
 static int refill(OSSL_LIB_CTX *libctx, EC2_POOLS *pools, EC2_POOL *pool,
     EC2_RUN *run, EC2_TIME *now)
 {
-    const unsigned int started = current_epoch();
     const size_t size = run->batch.size;
     BATCH *batch;
     int ok;
@@ -274,7 +273,6 @@ static int refill(OSSL_LIB_CTX *libctx, EC2_POOLS *pools, EC2_POOL *pool,
     batch = pool->batch;
     batch->left = 0;
     batch->size = size;
-    batch->epoch = started;
     ok = ossl_ec2_os_time(&batch->born)
         && ossl_ec2_random_scalars(libctx, &pool->curve->n, run->k, size, 1,
             run->points, size * sizeof(*run->points));
@@ -293,9 +291,14 @@ static int refill(OSSL_LIB_CTX *libctx, EC2_POOLS *pools, EC2_POOL *pool,
 static int refill_if_due(OSSL_LIB_CTX *libctx, EC2_POOLS *pools, EC2_POOL *pool,
     EC2_POOL_MODE mode, EC2_TIME *now)
 {
+    const unsigned int this_epoch = current_epoch();
     EC2_RUN run;
     int ok;
 
+    /* Or a program that reseeds before each signature would pay for a batch each time. */
+    if (pool->epoch != this_epoch)
+        stop_pooling(pools, pool);
+    pool->epoch = this_epoch;
     stop_abandoned(pools, now);
     if (!ossl_ec2_run_plan(&run, pool->curve)) {
         stop_pooling(pools, pool);
@@ -307,12 +310,36 @@ static int refill_if_due(OSSL_LIB_CTX *libctx, EC2_POOLS *pools, EC2_POOL *pool,
 
     pools->refilling = 1;
     ERR_set_mark();
-    ok = refill(libctx, pools, pool, &run, now) && can_serve(pool->batch, now);
+    ok = refill(libctx, pools, pool, &run, now) && can_serve(pool, now);
     ERR_pop_to_mark();
     pools->refilling = 0;
     if (!ok)
         stop_pooling(pools, pool);
     return ok;
+}
+
+/*
+ * A signal handler may fork at any point here.  The child then finds the size
+ * zeroed, and drops whatever part of the entry it has copied.
+ */
+static int take(EC2_POOL *pool, EC2_SCALAR entry[3])
+{
+    volatile BATCH *batch = pool->batch;
+    const size_t words = pool->curve->n.words, left = batch->left;
+    uint64_t *taken;
+    size_t i;
+
+    if (left == 0)
+        return 0;
+    batch->left = left - 1;
+    taken = pool->batch->words + (left - 1) * entry_words(pool);
+    for (i = 0; i * words < entry_words(pool); i++)
+        memcpy(entry[i].w, taken + i * words, words * sizeof(*taken));
+    ec2_wipe(taken, entry_words(pool) * sizeof(*taken));
+    if (batch->size != 0)
+        return 1;
+    ec2_wipe(entry, 3 * sizeof(*entry));
+    return 0;
 }
 
 int ossl_ec2_pool_take(OSSL_LIB_CTX *libctx, const EC2_CURVE *curve,
@@ -321,12 +348,9 @@ int ossl_ec2_pool_take(OSSL_LIB_CTX *libctx, const EC2_CURVE *curve,
     const EC2_POOL_MODE mode = ossl_ec2_pool_mode();
     /* A program with a secure heap wants its secrets there and nowhere else. */
     const int allowed = mode != EC2_POOL_OFF && !CRYPTO_secure_malloc_initialized();
-    const size_t words = curve->n.words;
     EC2_POOLS *pools = ossl_ec2_thread_pools(libctx, allowed);
     EC2_POOL *pool;
     EC2_TIME now;
-    uint64_t *taken;
-    size_t i;
 
     *single = NULL;
     if (pools == NULL || pools->refilling || bypassed > 0)
@@ -336,16 +360,11 @@ int ossl_ec2_pool_take(OSSL_LIB_CTX *libctx, const EC2_CURVE *curve,
         stop_all(pools);
         return 0;
     }
-    if (!can_serve(pool->batch, &now)
-        && !refill_if_due(libctx, pools, pool, mode, &now)) {
+    if ((!can_serve(pool, &now) && !refill_if_due(libctx, pools, pool, mode, &now))
+        || !take(pool, entry)) {
         *single = pool;
         return 0;
     }
-
-    taken = pool->batch->words + --pool->batch->left * entry_words(pool);
-    for (i = 0; i * words < entry_words(pool); i++)
-        memcpy(entry[i].w, taken + i * words, words * sizeof(*taken));
-    ec2_wipe(taken, entry_words(pool) * sizeof(*taken));
     pools->stats.taken++;
     return 1;
 }
