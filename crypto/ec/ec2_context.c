@@ -13,9 +13,6 @@
 #include "crypto/cryptlib.h"
 #include "internal/list.h"
 
-/* A table costs about as much as this many multiplications without one. */
-#define USES_BEFORE_TABLE 8
-
 typedef struct {
     unsigned int uses;
     EC2_OWNED_TABLE *single[2]; /* by lanes, less 1 */
@@ -26,6 +23,7 @@ typedef struct thread_st THREAD;
 
 struct thread_st {
     OSSL_LIST_MEMBER(thread, THREAD);
+    CRYPTO_THREAD_ID id;
     EC2_POOLS *pools;
     EC2_BLINDS blinds;
 };
@@ -122,7 +120,7 @@ void ossl_ec2_find_table(OSSL_LIB_CTX *libctx, EC2_SINGLE *e)
     if (context == NULL)
         return;
     tables = &context->tables[e->curve->id];
-    if (__atomic_load_n(&tables->uses, __ATOMIC_RELAXED) < USES_BEFORE_TABLE)
+    if (__atomic_load_n(&tables->uses, __ATOMIC_RELAXED) < EC2_USES_BEFORE_TABLE)
         __atomic_fetch_add(&tables->uses, 1, __ATOMIC_RELAXED);
     else
         e->table = table_in(&tables->single[e->ops->lanes - 1], e,
@@ -141,18 +139,31 @@ const EC2_TABLE *ossl_ec2_batch_table(OSSL_LIB_CTX *libctx,
     return table_in(&context->tables[curve->id].batch[window], &e, window, 1);
 }
 
+/* After a fork the list holds dead threads, whose ids are reused: newest first. */
+static THREAD *find_by_id(CONTEXT *context, CRYPTO_THREAD_ID id)
+{
+    THREAD *thread = ossl_list_thread_tail(&context->threads);
+
+    while (thread != NULL && !CRYPTO_THREAD_compare_id(thread->id, id))
+        thread = ossl_list_thread_prev(thread);
+    return thread;
+}
+
 /* The thread may carry on afterwards, and then starts afresh. */
 static void thread_stop(void *libctx)
 {
     CONTEXT *context = context_of(libctx);
     THREAD *thread;
 
-    if (context == NULL || (thread = CRYPTO_THREAD_get_local(&context->key)) == NULL)
+    if (context == NULL || !CRYPTO_THREAD_write_lock(context->lock))
         return;
-    CRYPTO_THREAD_set_local(&context->key, NULL);
-    if (!CRYPTO_THREAD_write_lock(context->lock))
-        return;
-    ossl_list_thread_remove(&context->threads, thread);
+    /* An exiting thread has lost this already, if our key sorts before OpenSSL's. */
+    if ((thread = CRYPTO_THREAD_get_local(&context->key)) != NULL)
+        CRYPTO_THREAD_set_local(&context->key, NULL);
+    else
+        thread = find_by_id(context, CRYPTO_THREAD_get_current_id());
+    if (thread != NULL)
+        ossl_list_thread_remove(&context->threads, thread);
     CRYPTO_THREAD_unlock(context->lock);
     thread_free(thread);
 }
@@ -183,6 +194,7 @@ static THREAD *thread_start(CONTEXT *context, OSSL_LIB_CTX *libctx)
         thread_free(thread);
         return NULL;
     }
+    thread->id = CRYPTO_THREAD_get_current_id();
     if (CRYPTO_THREAD_set_local(&context->key, thread)) {
         ossl_list_thread_insert_tail(&context->threads, thread);
     } else {

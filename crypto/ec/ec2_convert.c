@@ -112,3 +112,18 @@ int ossl_ec2_point_from_words(const EC2_FIELD *field, EC_POINT *r,
     return ossl_ec2_bn_from_words(r->X, p->x, field->words)
         && ossl_ec2_bn_from_words(r->Y, p->y, field->words);
 }
+
+#ifdef __has_attribute
+#if __has_attribute(zero_call_used_regs) && (defined(__x86_64__) || defined(__aarch64__))
+#define CLEAR_REGISTERS __attribute__((zero_call_used_regs("all")))
+#endif
+#endif
+#ifndef CLEAR_REGISTERS
+#define CLEAR_REGISTERS
+#endif
+
+EC2_NOINLINE CLEAR_REGISTERS void ossl_ec2_scrub(void)
+{
+    ossl_ec2_burn_stack();
+    __asm__ __volatile__(""); /* a tail call would skip the clearing */
+}

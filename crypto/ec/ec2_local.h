@@ -60,6 +60,12 @@ int ossl_ec2_point_to_words(const EC2_FIELD *field, EC2_POINT *r,
 int ossl_ec2_point_from_words(const EC2_FIELD *field, EC_POINT *r,
     const EC2_POINT *p);
 
+/*
+ * Ends a call that handled secrets: burns the stack and, where the compiler can,
+ * clears the registers, which a signal or lazy binding would write to memory.
+ */
+void ossl_ec2_scrub(void);
+
 /* ec2_group.c: parameters, never names, select a path */
 
 /* A group as the curve layer sees it. */
@@ -111,7 +117,10 @@ static ossl_unused ossl_inline void *ec2_align(void *memory)
 
 /* ec2_context.c: what the threads of a library context share */
 
-/* Sets e->table for a built-in curve, once the curve has been used a few times. */
+/* A table costs about as much as this many multiplications without one. */
+#define EC2_USES_BEFORE_TABLE 8
+
+/* Sets e->table for a built-in curve, once the curve has been used that often. */
 void ossl_ec2_find_table(OSSL_LIB_CTX *libctx, EC2_SINGLE *e);
 /* Returns NULL if memory is short. */
 const EC2_TABLE *ossl_ec2_batch_table(OSSL_LIB_CTX *libctx,
