@@ -39,6 +39,37 @@ int ossl_ec2_key_set(EC_KEY *key, const EC2_CURVE *curve, const EC2_SCALAR *d,
     return 0;
 }
 
+/*
+ * When the stock code fails, it frees the objects that the key came with and
+ * leaves the key pointing at them.  So it is never shown any.
+ */
+static int generate_singly(EC_KEY *key)
+{
+    BIGNUM *priv = key->priv_key;
+    EC_POINT *pub = key->pub_key;
+    int ok;
+
+    key->priv_key = NULL;
+    key->pub_key = NULL;
+    ok = ossl_ec_key_simple_generate_key(key);
+    if (priv != NULL) {
+        ok = ok && BN_copy(priv, key->priv_key) != NULL;
+        BN_clear_free(key->priv_key);
+        key->priv_key = priv;
+    }
+    if (pub != NULL) {
+        ok = ok && EC_POINT_copy(pub, key->pub_key);
+        EC_POINT_free(key->pub_key);
+        key->pub_key = pub;
+    }
+    if (!ok) {
+        BN_clear(key->priv_key);
+        if (key->pub_key != NULL)
+            EC_POINT_set_to_infinity(key->group, key->pub_key);
+    }
+    return ok;
+}
+
 int ossl_ec2_generate_key(EC_KEY *key)
 {
     const EC2_CURVE *curve = ossl_ec2_builtin(key->group);
@@ -50,7 +81,7 @@ int ossl_ec2_generate_key(EC_KEY *key)
     if (curve == NULL || (key->flags & EC_FLAG_SM2_RANGE) != 0
         || (key->pub_key != NULL && !ec_point_is_compat(key->pub_key, key->group))
         || !ossl_ec2_pool_take(key->libctx, curve, EC2_KEYS, entry, &pool)) {
-        ok = ossl_ec_key_simple_generate_key(key);
+        ok = generate_singly(key);
         ossl_ec2_pool_served(pool);
         return ok;
     }
@@ -60,6 +91,7 @@ int ossl_ec2_generate_key(EC_KEY *key)
     EC2_DECLASSIFY(&q, sizeof(q)); /* a public key */
     ok = ossl_ec2_key_set(key, curve, &entry[0], &q);
     ec2_wipe(entry, sizeof(entry));
+    ossl_ec2_scrub();
     return ok;
 }
 
@@ -149,7 +181,7 @@ static ECDSA_SIG *sign(const EC_KEY *key, const EC2_CURVE *curve,
     if (attempts == MAX_SIGN_ATTEMPTS)
         ERR_raise(ERR_LIB_EC, EC_R_TOO_MANY_RETRIES);
     ec2_wipe(entry, sizeof(entry));
-    ossl_ec2_burn_stack();
+    ossl_ec2_scrub();
     ossl_ec2_pool_served(pool);
     return sig;
 }

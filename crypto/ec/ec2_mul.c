@@ -134,7 +134,7 @@ static int product(const EC2_SINGLE *e, OSSL_LIB_CTX *libctx, EC2_POINT *r,
 }
 
 /* The result is written last, so it may be one of the points. */
-static int points_mul(const EC_GROUP *group, EC_POINT *r, const BIGNUM *scalar,
+static EC2_NOINLINE int points_mul(const EC_GROUP *group, EC_POINT *r, const BIGNUM *scalar,
     size_t num, const EC_POINT *points[], const BIGNUM *scalars[],
     OSSL_LIB_CTX *libctx)
 {
@@ -177,6 +177,7 @@ int ossl_ec2_points_mul(const EC_GROUP *group, EC_POINT *r, const BIGNUM *scalar
     const int ret = points_mul(group, r, scalar, num, points, scalars,
         ossl_bn_get_libctx(ctx));
 
+    ossl_ec2_scrub();
     return ret != USE_LEGACY
         ? ret
         : ossl_ec_GF2m_legacy_method()->mul(group, r, scalar, num, points, scalars, ctx);
@@ -228,5 +229,6 @@ int ossl_ec2_compute_key(unsigned char **out, size_t *out_len,
         && shared_secret(out, out_len, field, &p);
     long_scalar_free(&k);
     ec2_wipe(&p, sizeof(p));
+    ossl_ec2_scrub();
     return ok;
 }
