@@ -123,3 +123,23 @@ apply-patches: patches ## Apply that series to pristine OpenSSL in dist/check, a
 check-patches: apply-patches ## Also build it, and run the EC tests and doc-nits
 	$(MAKE) -C $(SERIES_TREE)/build test TESTS='$(SERIES_TESTS)'
 	$(MAKE) -C $(SERIES_TREE)/build doc-nits
+
+# Each of these builds in a folder build-NAME of its own; see doc/security.md.
+CONFIGS = minimal fips no-ec2m off
+FUZZ_SECONDS = 1200
+
+.PHONY: test-configs
+test-configs: ## Build other configurations and run the EC tests in each: [CONFIGS=]
+	+@tools/configs.sh test $(CONFIGS)
+
+.PHONY: test-asan
+test-asan: ## Run our OpenSSL-level tests under AddressSanitizer and UBSan
+	+@tools/configs.sh test asan
+
+.PHONY: test-tsan
+test-tsan: ## Run our threaded tests under ThreadSanitizer
+	+@tools/configs.sh test tsan
+
+.PHONY: fuzz
+fuzz: ## Fuzz against the legacy method with libFuzzer: [FUZZ_SECONDS=]
+	+@tools/configs.sh fuzz "$(FUZZ_SECONDS)"

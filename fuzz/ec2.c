@@ -1,0 +1,404 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/*
+ * Compares the binary-curve method of enable-ec2-batch with the legacy method:
+ * point decoding, multiplication, ECDH, the public-key check and verification.
+ *
+ * Blind bytes would seldom make a point, let alone a signature, so the input is
+ * a recipe for them.  Input that has run out reads as zeros.
+ */
+
+#include "ec2_local.h"
+#include "crypto/ec.h"
+#include "fuzzer.h"
+
+#define MUST(condition) OPENSSL_assert(condition)
+#define MAX_OCTETS (1 + 2 * 8 * EC2_WORDS)
+
+typedef struct {
+    const uint8_t *next;
+    size_t left;
+    BN_CTX *ctx;
+    EC_GROUP *group;
+    int named;
+    EC_POINT *p, *ours, *stock, *spare;
+} CASE;
+
+static int nids[64], nid_count;
+
+static void use_legacy(int on)
+{
+    ossl_ec2_set_backend(on ? EC2_BACKEND_LEGACY : EC2_BACKEND_AUTO);
+}
+
+static unsigned int take_byte(CASE *c)
+{
+    if (c->left == 0)
+        return 0;
+    c->left--;
+    return *c->next++;
+}
+
+static void take_bytes(CASE *c, unsigned char *out, size_t len)
+{
+    while (len-- > 0)
+        *out++ = (unsigned char)take_byte(c);
+}
+
+static BIGNUM *new_number(CASE *c)
+{
+    BIGNUM *r = BN_CTX_get(c->ctx);
+
+    MUST(r != NULL);
+    return r;
+}
+
+static BIGNUM *take_number(CASE *c)
+{
+    unsigned char bytes[255];
+    const size_t len = take_byte(c);
+    BIGNUM *r = new_number(c);
+
+    take_bytes(c, bytes, len);
+    MUST(BN_lebin2bn(bytes, (int)len, r) != NULL);
+    return r;
+}
+
+static BIGNUM *take_element(CASE *c, const BIGNUM *polynomial)
+{
+    BIGNUM *r = take_number(c);
+
+    MUST(BN_GF2m_mod(r, r, polynomial));
+    return r;
+}
+
+/* Any integer, but most easily one near a multiple of the order. */
+static BIGNUM *take_scalar(CASE *c)
+{
+    const unsigned int form = take_byte(c);
+    BIGNUM *k = take_number(c), *multiple = new_number(c);
+
+    BN_set_negative(k, form & 1);
+    MUST(BN_copy(multiple, c->group->order) != NULL
+        && BN_mul_word(multiple, form >> 2 & 7) && BN_add(k, k, multiple));
+    if ((form & 2) != 0)
+        BN_set_negative(k, !BN_is_negative(k));
+    return k;
+}
+
+/* A curve through a point, with any polynomial and any claim of an order. */
+static int take_curve(CASE *c)
+{
+    BIGNUM *f = new_number(c), *b = new_number(c), *t = new_number(c), *a, *x, *y;
+    const unsigned int form = take_byte(c);
+    const int m = 2 + (take_byte(c) + (form & 3) * 256) % (OPENSSL_ECC_MAX_FIELD_BITS - 1);
+    EC_POINT *g;
+    int i, ok;
+
+    MUST(BN_one(f) && BN_set_bit(f, m));
+    for (i = (form & 4) != 0 ? 3 : 1; i > 0; i--)
+        MUST(BN_set_bit(f, 1 + (take_byte(c) + (form >> 3 & 3) * 256) % (m - 1)));
+    a = take_element(c, f);
+    x = take_element(c, f);
+    y = take_element(c, f);
+    MUST(BN_GF2m_add(t, x, a) && BN_GF2m_mod_mul(t, t, x, f, c->ctx)
+        && BN_GF2m_add(t, t, y) && BN_GF2m_mod_mul(t, t, x, f, c->ctx)
+        && BN_GF2m_mod_sqr(b, y, f, c->ctx) && BN_GF2m_add(b, b, t));
+    if ((c->group = EC_GROUP_new_curve_GF2m(f, a, b, c->ctx)) == NULL)
+        return 0;
+    MUST((g = EC_POINT_new(c->group)) != NULL
+        && EC_POINT_set_affine_coordinates(c->group, g, x, y, c->ctx));
+    t = take_number(c);
+    ok = EC_GROUP_set_generator(c->group, g, t, take_number(c));
+    EC_POINT_free(g);
+    if (ok && (form & 32) != 0)
+        MUST(EC_GROUP_precompute_mult(c->group, c->ctx));
+    return ok;
+}
+
+static void must_agree(const EC_POINT *a, const EC_POINT *b)
+{
+    MUST(BN_cmp(a->Z, b->Z) == 0 && a->Z_is_one == b->Z_is_one);
+    MUST(BN_is_zero(a->Z) || (BN_cmp(a->X, b->X) == 0 && BN_cmp(a->Y, b->Y) == 0));
+}
+
+/* Sets c->p to a point of the curve, of whatever order. */
+static void take_point(CASE *c)
+{
+    const unsigned int form = take_byte(c);
+    BIGNUM *x = take_element(c, c->group->field);
+
+    use_legacy(0);
+    if ((form & 2) != 0) {
+        MUST(EC_POINT_mul(c->group, c->p, x, NULL, NULL, c->ctx));
+    } else {
+        /* This ends at x = 0 if not before. */
+        while (!EC_POINT_set_compressed_coordinates(c->group, c->p, x, form & 1, c->ctx)) {
+            if (!c->named) {
+                MUST(EC_POINT_copy(c->p, c->group->generator));
+                break;
+            }
+            MUST(BN_sub_word(x, 1));
+        }
+    }
+    /* Leaves a point whose order divides the cofactor. */
+    if ((form & 12) == 12)
+        MUST(EC_POINT_mul(c->group, c->p, NULL, c->p, c->group->order, c->ctx));
+    use_legacy(1);
+    MUST(EC_POINT_is_on_curve(c->group, c->p, c->ctx) == 1);
+}
+
+/* The legacy ladder trusts the declared order, and negates (x, 0) wrongly. */
+static int legacy_is_right(const CASE *c, const EC_POINT *p)
+{
+    return c->named && !BN_is_zero(p->Y);
+}
+
+/* r = k * p by the legacy method, where r is not p. */
+static void stock_mul(CASE *c, EC_POINT *r, const BIGNUM *k, const EC_POINT *p)
+{
+    int i;
+
+    use_legacy(1);
+    if (legacy_is_right(c, p)) {
+        MUST(EC_POINT_mul(c->group, r, NULL, p, k, c->ctx));
+        return;
+    }
+    MUST(EC_POINT_set_to_infinity(c->group, r));
+    for (i = BN_num_bits(k); i-- > 0;)
+        MUST(EC_POINT_dbl(c->group, r, r, c->ctx)
+            && (!BN_is_bit_set(k, i) || EC_POINT_add(c->group, r, r, p, c->ctx)));
+    if (BN_is_negative(k))
+        MUST(BN_GF2m_add(r->Y, r->Y, r->X));
+}
+
+static void fuzz_decode(CASE *c)
+{
+    unsigned char in[MAX_OCTETS + 1], out[2][MAX_OCTETS];
+    const size_t field_len = (EC_GROUP_get_degree(c->group) + 7) / 8;
+    const unsigned int form = take_byte(c);
+    size_t len = 1 + field_len, out_len[2] = { 0, 0 };
+    unsigned long error[2];
+    int legacy, ok[2];
+
+    if ((form & 1) != 0) {
+        /* A good encoding, with one byte changed or none. */
+        take_point(c);
+        len = EC_POINT_point2oct(c->group, c->p, 2 + 2 * (form / 2 % 3), in,
+            sizeof(in), c->ctx);
+        MUST(len > 0);
+        len = (form & 64) != 0 ? len - 1 : len;
+        in[take_byte(c) % (len + 1)] ^= (unsigned char)take_byte(c);
+    } else {
+        if ((form & 6) != 0)
+            len = (form & 2) != 0 ? len + field_len : take_byte(c) % sizeof(in);
+        take_bytes(c, in, len);
+    }
+    for (legacy = 0; legacy < 2; legacy++) {
+        EC_POINT *r = legacy ? c->stock : c->ours;
+
+        use_legacy(legacy);
+        ERR_clear_error();
+        ok[legacy] = EC_POINT_oct2point(c->group, r, in, len, c->ctx);
+        error[legacy] = ERR_peek_last_error();
+        if (ok[legacy])
+            out_len[legacy] = EC_POINT_point2oct(c->group, r,
+                POINT_CONVERSION_HYBRID, out[legacy], MAX_OCTETS, c->ctx);
+    }
+    MUST(ok[0] == ok[1] && error[0] == error[1] && out_len[0] == out_len[1]
+        && memcmp(out[0], out[1], out_len[0]) == 0);
+    if (ok[0])
+        must_agree(c->ours, c->stock);
+}
+
+static void fuzz_mul(CASE *c)
+{
+    const unsigned int form = take_byte(c);
+    const BIGNUM *j = (form & 1) != 0 ? take_scalar(c) : NULL;
+    const BIGNUM *k = (form & 2) == 0 ? take_scalar(c) : NULL;
+
+    take_point(c);
+    MUST(EC_POINT_set_to_infinity(c->group, c->stock));
+    if (j != NULL)
+        stock_mul(c, c->stock, j, c->group->generator);
+    if (k != NULL) {
+        stock_mul(c, c->spare, k, c->p);
+        MUST(EC_POINT_add(c->group, c->stock, c->stock, c->spare, c->ctx));
+    }
+    use_legacy(0);
+    MUST(EC_POINT_copy(c->ours, c->p)
+        && EC_POINT_mul(c->group, c->ours, j, (form & 4) != 0 ? c->ours : c->p, k, c->ctx));
+    must_agree(c->ours, c->stock);
+}
+
+static void fuzz_derive(CASE *c, EC_KEY *key)
+{
+    unsigned char ours[MAX_OCTETS], stock[MAX_OCTETS];
+    const int with_cofactor = take_byte(c) & 1;
+    BIGNUM *d = take_scalar(c);
+    int len;
+
+    take_point(c);
+    if (!EC_KEY_set_private_key(key, d))
+        return;
+    if (with_cofactor && !BN_is_zero(c->group->cofactor)) {
+        EC_KEY_set_flags(key, EC_FLAG_COFACTOR_ECDH);
+        MUST(BN_mul(d, d, c->group->cofactor, c->ctx));
+    }
+    stock_mul(c, c->stock, d, c->p);
+    use_legacy(0);
+    len = ECDH_compute_key(ours, sizeof(ours), c->p, key, NULL);
+    if (EC_POINT_is_at_infinity(c->group, c->stock))
+        MUST(len <= 0);
+    else
+        MUST(len == (EC_GROUP_get_degree(c->group) + 7) / 8
+            && BN_bn2binpad(c->stock->X, stock, len) == len
+            && memcmp(ours, stock, len) == 0);
+}
+
+static void fuzz_check(CASE *c, EC_KEY *key)
+{
+    take_point(c);
+    stock_mul(c, c->stock, c->group->order, c->p);
+    use_legacy(0);
+    MUST(EC_KEY_set_public_key(key, c->p));
+    MUST(ossl_ec_key_public_check(key, c->ctx)
+        == (!EC_POINT_is_at_infinity(c->group, c->p)
+            && EC_POINT_is_at_infinity(c->group, c->stock)));
+}
+
+/* Anyone can sign for any key if the digest is free: fix u G + v Q, and solve. */
+static int forge(CASE *c, BIGNUM *r, BIGNUM *s, unsigned char *digest)
+{
+    const BIGNUM *n = c->group->order;
+    BIGNUM *u = take_scalar(c), *v = take_scalar(c);
+    const int len = BN_num_bytes(n);
+
+    use_legacy(0);
+    MUST(BN_nnmod(u, u, n, c->ctx) && BN_nnmod(v, v, n, c->ctx)
+        && EC_POINT_mul(c->group, c->ours, u, c->p, v, c->ctx)
+        && BN_nnmod(r, c->ours->X, n, c->ctx));
+    /* Infinity has no x, but verification should get as far as seeing that. */
+    if (EC_POINT_is_at_infinity(c->group, c->ours))
+        MUST(BN_one(r));
+    if (BN_mod_inverse(s, v, n, c->ctx) == NULL)
+        return 0;
+    MUST(BN_mod_mul(s, s, r, n, c->ctx) && BN_mod_mul(u, u, s, n, c->ctx)
+        && BN_lshift(u, u, 8 * len - BN_num_bits(n))
+        && BN_bn2binpad(u, digest, len) == len);
+    return len;
+}
+
+static void fuzz_verify(CASE *c, EC_KEY *key)
+{
+    unsigned char digest[255] = { 0 };
+    const unsigned int form = take_byte(c);
+    ECDSA_SIG sig;
+    int len = 0, verdict;
+
+    take_point(c);
+    sig.r = new_number(c);
+    sig.s = new_number(c);
+    if ((form & 1) == 0)
+        len = forge(c, sig.r, sig.s, digest);
+    if ((form & 2) != 0)
+        MUST(BN_add(sig.r, sig.r, take_scalar(c)));
+    if ((form & 4) != 0)
+        MUST(BN_add(sig.s, sig.s, take_scalar(c)));
+    if ((form & 8) != 0)
+        len = take_byte(c);
+    if ((form & 16) != 0)
+        take_bytes(c, digest, len);
+    MUST(EC_KEY_set_public_key(key, c->p));
+    use_legacy(0);
+    verdict = ECDSA_do_verify(digest, len, &sig, key);
+    use_legacy(1);
+    if (legacy_is_right(c, c->p))
+        MUST(verdict == ECDSA_do_verify(digest, len, &sig, key));
+}
+
+/* A singular curve or a reducible polynomial gets the legacy code, which fails at random. */
+static int is_sound(const EC_GROUP *group)
+{
+    EC2_VIEW view;
+
+    return ossl_ec2_view_ring(&view, group) && ossl_ec2_view_prove(&view);
+}
+
+static void fuzz_group(CASE *c)
+{
+    EC_POINT **const points[] = { &c->p, &c->ours, &c->stock, &c->spare };
+    EC_KEY *key = EC_KEY_new();
+    size_t i;
+
+    MUST(key != NULL && EC_KEY_set_group(key, c->group));
+    for (i = 0; i < OSSL_NELEM(points); i++)
+        MUST((*points[i] = EC_POINT_new(c->group)) != NULL);
+    switch (is_sound(c->group) ? take_byte(c) % 5 : 5) {
+    case 0:
+        fuzz_decode(c);
+        break;
+    case 1:
+        fuzz_mul(c);
+        break;
+    case 2:
+        fuzz_derive(c, key);
+        break;
+    case 3:
+        fuzz_check(c, key);
+        break;
+    case 4:
+        fuzz_verify(c, key);
+        break;
+    default:
+        (void)EC_POINT_mul(c->group, c->ours, take_scalar(c), NULL, NULL, c->ctx);
+    }
+    for (i = 0; i < OSSL_NELEM(points); i++)
+        EC_POINT_free(*points[i]);
+    EC_KEY_free(key);
+}
+
+int FuzzerInitialize(int *argc, char ***argv)
+{
+    EC_builtin_curve all[128];
+    const size_t count = EC_get_builtin_curves(all, OSSL_NELEM(all));
+    size_t i;
+
+    MUST(count <= OSSL_NELEM(all));
+    OPENSSL_init_crypto(OPENSSL_INIT_LOAD_CRYPTO_STRINGS, NULL);
+    for (i = 0; i < count; i++)
+        if (strstr(all[i].comment, "binary field") != NULL)
+            nids[nid_count++] = all[i].nid;
+    return 1;
+}
+
+int FuzzerTestOneInput(const uint8_t *buf, size_t len)
+{
+    CASE c = { 0 };
+    unsigned int curve;
+
+    c.next = buf;
+    c.left = len;
+    MUST((c.ctx = BN_CTX_new()) != NULL);
+    BN_CTX_start(c.ctx);
+    use_legacy(0);
+    ossl_ec2_set_cpu(~take_byte(&c));
+    curve = take_byte(&c);
+    c.named = curve < 128;
+    if (c.named)
+        MUST((c.group = EC_GROUP_new_by_curve_name(nids[curve % nid_count])) != NULL);
+    if (c.named || take_curve(&c))
+        fuzz_group(&c);
+    EC_GROUP_free(c.group);
+    BN_CTX_end(c.ctx);
+    BN_CTX_free(c.ctx);
+    ERR_clear_error();
+    return 0;
+}
+
+void FuzzerCleanup(void)
+{
+}

@@ -1,0 +1,37 @@
+#! /usr/bin/env perl
+# Copyright 2026 The ec2-batch Authors.
+# SPDX-License-Identifier: Apache-2.0
+
+use strict;
+use warnings;
+
+use OpenSSL::Test;
+use OpenSSL::Test::Utils;
+
+setup("test_fuzz_ec2");
+
+plan skip_all => "ec2-batch is not enabled in this build"
+    if disabled("ec2-batch");
+
+# Each input is a mask of CPU features, a curve, an operation and its operands.
+srand($ENV{EC2_TEST_SEED} || 1);
+my @inputs;
+foreach my $operation (0 .. 4) {
+    foreach my $curve (0 .. 43) {
+        push @inputs, pack "C*", rand(256), $curve, $operation,
+            map { rand($_ % 3 ? 8 : 256) } 1 .. 200;
+    }
+}
+# Caller-built curves over small fields, where a fair share are irreducible.
+push @inputs, map { pack "C*", 0, 128, 4 * int(rand(2)), map { rand(6) } 1 .. 80 } 1 .. 300;
+
+mkdir "corpus";
+foreach my $i (0 .. $#inputs) {
+    open my $file, ">:raw", "corpus/$i" or die "Cannot write corpus/$i: $!";
+    print $file $inputs[$i];
+    close $file or die "Cannot write corpus/$i: $!";
+}
+
+plan tests => 1;
+
+ok(run(fuzz(["ec2-test", "corpus"])), "the fuzz target on seeded inputs");

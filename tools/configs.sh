@@ -1,0 +1,176 @@
+#!/bin/sh
+# Copyright 2026 The ec2-batch Authors.
+# SPDX-License-Identifier: Apache-2.0
+
+# Builds other configurations, each in build-NAME, and runs the EC tests there.
+#
+#   tools/configs.sh test NAME...     build and test
+#   tools/configs.sh make NAME TARGET...
+#   tools/configs.sh fuzz [SECONDS]   run fuzz/ec2 in build-asan
+#
+# EC2_CONFIG_OPTIONS adds options for Configure, EC2_CONFIG_BASE replaces those
+# in LEAN, and LAUNCHER, such as ccache, goes before the compiler.
+
+set -eu
+cd "$(dirname "$0")/.."
+
+# Features that no binary curve touches, left out to keep the builds short.
+LEAN="-O1 no-shared no-docs no-legacy no-quic no-cms no-cmp no-ct no-ts no-ocsp
+    no-srp no-comp no-engine no-ml-dsa no-ml-kem no-slh-dsa no-argon2 no-aria no-bf
+    no-blake2 no-camellia no-cast no-idea no-md4 no-mdc2 no-rc2 no-rc4 no-rmd160
+    no-seed no-sm4 no-whirlpool no-ocb no-siv no-siphash no-scrypt"
+LEAN=${EC2_CONFIG_BASE:-$LEAN}
+
+OURS="method custom pitfalls pool bypass fork threads settings fault"
+THREADED="threads"
+UPSTREAM="ectest ecdsatest ec_internal_test"
+VECTORS="ecc ecdh ecdsa ecdsa_rfc6979"
+
+fail() {
+    echo "configs: $*" >&2
+    exit 1
+}
+
+# Sets cc and options. Options that cannot hide each other's faults share a build.
+describe() {
+    cc=${CC:-cc}
+    case $1 in
+    minimal)
+        # musl-gcc has no kernel headers, which the secure heap includes.
+        cc=musl-gcc
+        options="enable-ec2-batch no-asm no-threads no-deprecated no-secure-memory"
+        ;;
+    fips) options="enable-ec2-batch enable-fips" ;;
+    no-ec2m) options="enable-ec2-batch no-ec2m" ;;
+    off) options= ;;
+    asan)
+        cc=clang
+        options="enable-ec2-batch enable-asan enable-ubsan -gline-tables-only
+            -fno-sanitize=function enable-fuzz-libfuzzer -fsanitize=fuzzer-no-link
+            -fsanitize-coverage-allowlist=../tools/fuzz-coverage.txt
+            -fsanitize-ignorelist=../tools/unsanitized.txt"
+        ;;
+    tsan)
+        cc=clang
+        options="enable-ec2-batch -fsanitize=thread -gline-tables-only
+            -fsanitize-ignorelist=../tools/unsanitized.txt"
+        ;;
+    *) fail "unknown configuration '$1'. Choose from: minimal fips no-ec2m off asan tsan" ;;
+    esac
+    command -v "${cc%% *}" >/dev/null || fail "configuration '$1' needs $cc."
+}
+
+configure() {
+    describe "$1"
+    export EC2_BUILD_DIR="build-$1"
+    cc="${LAUNCHER:+$LAUNCHER }$cc"
+    options="$options $LEAN ${EC2_CONFIG_OPTIONS:-}"
+    if [ "$(cat "$EC2_BUILD_DIR/.options" 2>/dev/null)" != "$cc $options" ]; then
+        # shellcheck disable=SC2086 # a list of words
+        CC=$cc ./Configure $options
+        echo "$cc $options" >"$EC2_BUILD_DIR/.options"
+    fi
+    make -s sync
+    build build_generated util/wrap.pl
+}
+
+# OpenSSL's "make test" would build every program and libssl.
+build() {
+    make -s -C "$EC2_BUILD_DIR" "$@"
+}
+
+run() {
+    echo "$EC2_BUILD_DIR: $*"
+    (cd "$EC2_BUILD_DIR" && util/wrap.pl "$@") >"$EC2_BUILD_DIR/test.log" 2>&1 || {
+        cat "$EC2_BUILD_DIR/test.log"
+        fail "$1 failed in $EC2_BUILD_DIR."
+    }
+}
+
+test_ours() {
+    # shellcheck disable=SC2046 # a list of words
+    build $(printf 'test/ec2/ec2_%s_test ' "$@")
+    for program; do
+        run "test/ec2/ec2_${program}_test"
+    done
+}
+
+test_vectors() {
+    build test/evp_test
+    for file in $VECTORS; do
+        run test/evp_test -config "$1" "test/recipes/30-test_evp_data/evppkey_$file.txt"
+    done
+}
+
+test_upstream() {
+    # shellcheck disable=SC2046,SC2086 # lists of words
+    build $(printf 'test/%s ' $UPSTREAM)
+    for program in $UPSTREAM; do
+        run "test/$program"
+    done
+    test_vectors test/default.cnf
+}
+
+# Fails if the file holds any of our code.
+must_be_stock() {
+    nm "$EC2_BUILD_DIR/$1" >"$EC2_BUILD_DIR/symbols" 2>/dev/null
+    ! grep ossl_ec2_ "$EC2_BUILD_DIR/symbols" || fail "$EC2_BUILD_DIR/$1 is not stock."
+}
+
+# shellcheck disable=SC2086 # lists of words
+test_config() {
+    configure "$1"
+    case $1 in
+    tsan) test_ours $THREADED ;;
+    asan)
+        test_ours $OURS
+        build fuzz/ec2-test
+        make -s -C "$EC2_BUILD_DIR" run_tests TESTS=test_fuzz_ec2
+        ;;
+    minimal)
+        test_ours $OURS
+        test_upstream
+        ;;
+    fips)
+        build providers/fips.so providers/fipsmodule.cnf test/fipsmodule.cnf
+        must_be_stock providers/fips.so
+        test_ours pool bypass
+        test_upstream
+        test_vectors test/fips-and-base.cnf
+        ;;
+    *)
+        test_upstream
+        must_be_stock libcrypto.a
+        ;;
+    esac
+    echo "Configuration '$1' passed."
+}
+
+fuzz() {
+    case $1 in
+    '' | *[!0-9]*) fail "the time to fuzz is a number of seconds, not '$1'." ;;
+    esac
+    configure asan
+    build fuzz/ec2 LDFLAGS=-fsanitize=fuzzer
+    mkdir -p build-asan/corpus
+    # A copy, so that the tree can be rebuilt meanwhile.
+    cp build-asan/fuzz/ec2 build-asan/fuzzer
+    build-asan/fuzzer -max_total_time="$1" -max_len=512 -len_control=0 -timeout=300 \
+        -print_final_stats=1 -artifact_prefix=build-asan/ build-asan/corpus
+}
+
+case ${1:-}:$# in
+test:1 | make:[12]) fail "name a configuration. See the top of $0." ;;
+test:*)
+    shift
+    for name; do describe "$name"; done
+    for name; do test_config "$name"; done
+    ;;
+make:*)
+    configure "$2"
+    shift 2
+    build "$@"
+    ;;
+fuzz:[12]) fuzz "${2:-1200}" ;;
+*) fail "usage: $0 test NAME... | make NAME TARGET... | fuzz [SECONDS]" ;;
+esac
