@@ -143,7 +143,7 @@ static EC2_NOINLINE V fold_word(uint64_t a, uint64_t factor)
 #define v_fold_hh(a, b) fold_word((a).h, (b).h)
 #define v_bytes(p) v_splat(ec2_barrier(*(p)*UINT64_C(0x0101010101010101)))
 #define v_sign(a) v_pair(ec2_mask_bit((a).l >> 63), ec2_mask_bit((a).h >> 63))
-#define v_dec(a) v_splat((a).l - 1)
+#define v_dec(a) v_splat(ec2_barrier((a).l - 1)) /* or it may end the loop */
 #define v_is_zero(a) v_splat(ec2_mask_zero((a).l & 0xff))
 
 #include "kernels.inc"
