@@ -54,9 +54,9 @@ int ossl_ec2_has_trace_test(const EC2_CURVE *curve)
  * if Tr(x) = Tr(a).  Its halves then have x'^2 = y + (L + 1) x, where
  * L^2 + L = x + a; for h = 4, Tr(a) = Tr(x) = 0, so either root serves.
  */
-uint64_t ossl_ec2_in_subgroup(const EC2_SINGLE *e, const EC2_POINT *p)
+static EC2_NOINLINE uint64_t in_subgroup(EC2_WORK *w, const EC2_POINT *p)
 {
-    const EC2_CURVE *curve = e->curve;
+    const EC2_CURVE *curve = w->curve;
     const EC2_FIELD *field = curve->field;
     uint64_t t[EC2_WORDS], outside;
     int i;
@@ -65,28 +65,30 @@ uint64_t ossl_ec2_in_subgroup(const EC2_SINGLE *e, const EC2_POINT *p)
         t[i] = p->x[i] ^ curve->a[i];
     outside = ossl_ec2_trace(field, t);
     if (curve->h == 4) {
-        EC2_ARENA arena;
-        EC2_WORK *w = ossl_ec2_arena_open(&arena, e);
         EC2_ROW *product = ec2_row_of(w, p->x);
 
         ossl_ec2_solve_quadratic(w, t, t);
         ec2_mul(w, product, product, ec2_row_of(w, t));
         ossl_ec2_store_first(w, t, product);
         outside |= ossl_ec2_trace(field, t) ^ ossl_ec2_trace(field, p->y);
-        ossl_ec2_arena_close(&arena, EC2_SHALLOW);
     }
-    ec2_wipe(t, sizeof(t));
     return ~ec2_mask_bit(outside);
 }
 
-/* With y = s x, the equation is s^2 + s = ((x + a) x^2 + b) / x^2. */
-uint64_t ossl_ec2_decompress(const EC2_SINGLE *e, EC2_POINT *p, int y_bit)
+uint64_t ossl_ec2_in_subgroup(const EC2_SINGLE *e, const EC2_POINT *p)
 {
     EC2_ARENA arena;
-    EC2_WORK *w = ossl_ec2_arena_open(&arena, e);
+    const uint64_t ok = in_subgroup(ossl_ec2_arena_open(&arena, e), p);
+
+    ossl_ec2_arena_close(&arena, EC2_SHALLOW);
+    return ok;
+}
+
+/* With y = s x, the equation is s^2 + s = ((x + a) x^2 + b) / x^2. */
+static EC2_NOINLINE uint64_t decompress(EC2_WORK *w, EC2_POINT *p, int y_bit)
+{
     EC2_ROW *x = ec2_row_of(w, p->x), *y = ec2_rows(w, 1);
     uint8_t order_2[2];
-    uint64_t ok;
 
     ec2_sqr(w, y, x);
     ossl_ec2_invert_any(w, y, order_2);
@@ -95,10 +97,17 @@ uint64_t ossl_ec2_decompress(const EC2_SINGLE *e, EC2_POINT *p, int y_bit)
     ossl_ec2_solve_quadratic(w, p->y, p->y);
     p->y[0] = (p->y[0] & ~(uint64_t)1) | (y_bit & 1);
     ec2_mul(w, y, x, ec2_row_of(w, p->y));
-    ec2_select(w, y, order_2, ec2_row_of(w, e->curve->sqrt_b), y);
+    ec2_select(w, y, order_2, ec2_row_of(w, w->curve->sqrt_b), y);
     ossl_ec2_store_first(w, p->y, y);
     p->infinity = 0;
-    ok = on_curve(w, x, y);
+    return on_curve(w, x, y);
+}
+
+uint64_t ossl_ec2_decompress(const EC2_SINGLE *e, EC2_POINT *p, int y_bit)
+{
+    EC2_ARENA arena;
+    const uint64_t ok = decompress(ossl_ec2_arena_open(&arena, e), p, y_bit);
+
     ossl_ec2_arena_close(&arena, EC2_DEEP);
     return ok;
 }

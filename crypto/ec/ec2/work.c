@@ -53,9 +53,12 @@ void ossl_ec2_arena_close(EC2_ARENA *arena, size_t depth)
     burn(depth);
 }
 
-void ossl_ec2_burn_stack(void)
+/* A call of burn() would need a frame here, which may be padded with a secret. */
+EC2_NOINLINE void ossl_ec2_burn_stack(void)
 {
-    burn(EC2_DEEP);
+    unsigned char stack[EC2_DEEP];
+
+    ec2_wipe(stack, sizeof(stack));
 }
 
 void ossl_ec2_store_first(const EC2_WORK *w, uint64_t *r, const EC2_ROW *a)
