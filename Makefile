@@ -9,6 +9,7 @@ PYTHON ?= python3
 export EC2_BUILD_DIR
 
 FORKTOOL = "$(PYTHON)" -B tools/forktool.py
+CHECK = "$(PYTHON)" -B tools/check.py
 BENCHTOOL = "$(PYTHON)" -B tools/benchtool.py
 GENERATOR = "$(PYTHON)" -B util/gen_gf2_split.py
 
@@ -98,6 +99,26 @@ format: ## Reformat the C and Python files, then run the linters
 .PHONY: test-tools
 test-tools: ## Test Configure, this Makefile and the tools behind them
 	@"$(PYTHON)" -B -m unittest discover -s tools/tests
+
+.PHONY: test-exhaustive
+test-exhaustive: ## Try every scalar and point of toy curves, and then mutants of the library
+	@$(CHECK) exhaustive
+	@$(CHECK) mutants
+
+.PHONY: test-isas
+test-isas: build_sw ## Run every ISA, under emulation where this CPU lacks it
+	@$(CHECK) isas
+
+.PHONY: test-cross
+test-cross: ## Build the library for i686 and AArch64, and test its method there
+	@$(CHECK) cross
+
+.PHONY: test-ct
+test-ct: build_libs ## Check for constant time, with gcc and clang at each level
+	@$(CHECK) ct
+
+.PHONY: test-all
+test-all: test test-exhaustive test-isas test-cross test-ct ## Run every check of doc/security.md
 
 .PHONY: dist
 dist: ## Pack the last commit into dist/ec2-batch-REVISION.tar.gz

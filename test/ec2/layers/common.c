@@ -1,0 +1,89 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+#include <stdarg.h>
+#include "common.h"
+
+void fail(const char *format, ...)
+{
+    va_list args;
+
+    fflush(stdout);
+    va_start(args, format);
+    vfprintf(stderr, format, args);
+    va_end(args);
+    fputc('\n', stderr);
+    exit(1);
+}
+
+void *allocate(size_t len)
+{
+    void *p;
+
+    if (posix_memalign(&p, EC2_ALIGN, len) != 0)
+        fail("out of memory");
+    return memset(p, 0, len);
+}
+
+const EC2_ISA *isa_named(const char *name)
+{
+    const EC2_ISA *isa;
+    char full[40];
+
+    for (isa = ossl_ec2_isas; isa < ossl_ec2_isas + ossl_ec2_isa_count; isa++) {
+        snprintf(full, sizeof(full), "%s/%s",
+            isa->backend == EC2_CLMUL ? "clmul" : "bitslice", isa->name);
+        if (strcmp(full, name) == 0)
+            return isa;
+    }
+    fail("%s was not built", name);
+}
+
+int has_single_path(const EC2_ISA *isa)
+{
+    return isa->plans[0].single_cost != 0;
+}
+
+void build_table(const EC2_SINGLE *e, EC2_TABLE *table, int window,
+    int for_batches)
+{
+    void *data = allocate(ossl_ec2_table_init(e, table, window, for_batches));
+    void *scratch = allocate(ossl_ec2_table_scratch(e, table));
+
+    ossl_ec2_table_build(e, table, data, &e->curve->g, scratch);
+    free(scratch);
+}
+
+void free_table(EC2_TABLE *table)
+{
+    free((void *)table->data);
+}
+
+static uint64_t state;
+
+void random_seed(uint64_t seed)
+{
+    state = seed;
+}
+
+/* SplitMix64 */
+uint64_t random_word(void)
+{
+    uint64_t z = state += UINT64_C(0x9e3779b97f4a7c15);
+
+    z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
+    return z ^ z >> 31;
+}
+
+void random_bits(uint64_t *r, size_t bits)
+{
+    size_t i;
+
+    for (i = 0; i < EC2_WORDS; i++)
+        r[i] = 64 * i < bits ? random_word() : 0;
+    if (bits % 64 != 0)
+        r[bits / 64] >>= 64 - bits % 64;
+}

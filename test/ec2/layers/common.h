@@ -1,0 +1,41 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/*
+ * What the tests of the layers below the glue share.  These programs need
+ * nothing of OpenSSL's, so tools/check.py can build them in seconds, for any
+ * target and any list of curves.
+ */
+
+#ifndef OSSL_TEST_EC2_LAYERS_COMMON_H
+#define OSSL_TEST_EC2_LAYERS_COMMON_H
+
+#include <stdio.h>
+#include <stdlib.h>
+#include "ec2/isa.h"
+
+/* Prints the message and exits with 1. */
+void fail(const char *format, ...)
+    __attribute__((noreturn, format(printf, 1, 2)));
+
+/* Zeroed, on an EC2_ALIGN boundary, and to be passed to free(). */
+void *allocate(size_t len);
+
+/* The ISA of a name such as "clmul/pclmul".  Fails if it was not built. */
+const EC2_ISA *isa_named(const char *name);
+/* Whether single operations can run on it. */
+int has_single_path(const EC2_ISA *isa);
+
+/* A table of the generator, whose data is to be passed to free_table(). */
+void build_table(const EC2_SINGLE *e, EC2_TABLE *table, int window,
+    int for_batches);
+void free_table(EC2_TABLE *table);
+
+void random_seed(uint64_t seed);
+uint64_t random_word(void);
+/* Fills all EC2_WORDS words with a number below 2^bits. */
+void random_bits(uint64_t *r, size_t bits);
+
+#endif

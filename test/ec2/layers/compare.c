@@ -1,0 +1,335 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+#include "compare.h"
+
+#define MAX_ISAS 12
+
+typedef struct {
+    const char *name;
+    const EC2_ISA *isa;
+    EC2_SINGLE single, with_table; /* if the ISA has a single path */
+    EC2_TABLE table;
+    EC2_BATCH batch;
+    unsigned long results;
+} PATH;
+
+static PATH paths[MAX_ISAS], *paths_end = paths;
+static const EC2_CURVE *curve;
+
+#define EACH_PATH(path) for (path = paths; path < paths_end; path++)
+#define EACH_SINGLE_PATH(path) \
+    EACH_PATH (path)           \
+        if (has_single_path(path->isa))
+
+/* The operands and results of a batch */
+static EC2_SCALAR scalars[EC2_MAX_LANES], blinds[EC2_MAX_LANES];
+static EC2_POINT points[EC2_MAX_LANES], others[EC2_MAX_LANES];
+static EC2_POINT sums[EC2_MAX_LANES], results[EC2_MAX_LANES];
+
+void compare_add_isa(const char *name)
+{
+    if (paths_end == paths + MAX_ISAS)
+        fail("too many ISAs");
+    paths_end->name = name;
+    paths_end++->isa = isa_named(name);
+}
+
+static int single_window(void)
+{
+    return curve->n.bits > EC2_SINGLE_WINDOW ? EC2_SINGLE_WINDOW : curve->n.bits - 1;
+}
+
+void compare_begin(const EC2_CURVE *selected)
+{
+    PATH *path;
+
+    curve = selected;
+    EACH_PATH (path) {
+        path->results = 0;
+        path->batch.curve = path->single.curve = curve;
+        path->batch.ops = path->single.ops = path->isa->ops(curve->field);
+        path->batch.size = EC2_MAX_LANES;
+    }
+    EACH_SINGLE_PATH (path) {
+        build_table(&path->single, &path->table, single_window(), 0);
+        path->with_table = path->single;
+        path->with_table.table = &path->table;
+    }
+}
+
+void compare_end(void)
+{
+    PATH *path;
+
+    EACH_SINGLE_PATH (path)
+        free_table(&path->table);
+    EACH_PATH (path) {
+        if (path->results == 0)
+            fail("%s: nothing ran on %s", curve->name, path->name);
+        printf("    %-18s %9lu results agree\n", path->name, path->results);
+    }
+}
+
+static void show(const char *label, const uint64_t *a)
+{
+    int i;
+
+    fprintf(stderr, "%s = ", label);
+    for (i = curve->field->words; i-- > 0;)
+        fprintf(stderr, "%016llx", (unsigned long long)a[i]);
+    fputc('\n', stderr);
+}
+
+static void expect(PATH *path, int ok, const char *what, const EC2_SCALAR *k,
+    const EC2_POINT *p)
+{
+    path->results++;
+    if (ok)
+        return;
+    if (k != NULL)
+        show("k", k->w);
+    show("x", p->x);
+    show("y", p->y);
+    fail("%s on %s: wrong result of %s", curve->name, path->name, what);
+}
+
+static int same_words(const uint64_t *a, const uint64_t *b)
+{
+    return memcmp(a, b, curve->field->words * sizeof(*a)) == 0;
+}
+
+static int same_point(const EC2_POINT *p, const EC2_POINT *q, int flags)
+{
+    return p->infinity == q->infinity && same_words(p->x, q->x)
+        && (flags == EC2_X_ONLY || same_words(p->y, q->y));
+}
+
+/* Also spoils the result, so that the next call has to write it. */
+static void expect_product(PATH *path, EC2_POINT *r, int flags, const char *what,
+    const FACT *fact)
+{
+    expect(path, same_point(r, &fact->product, flags), what, &fact->k, &fact->p);
+    memset(r, 0x5a, sizeof(*r));
+}
+
+/* Zero is a random element too. */
+static const uint64_t *draw_blind(EC2_SCALAR *blind)
+{
+    random_bits(blind->w, random_word() % 16 == 0 ? 0 : curve->field->m);
+    return blind->w;
+}
+
+static void single_products(PATH *path, const FACT *fact, const EC2_POINT *sum)
+{
+    EC2_POINT r;
+    int flags;
+
+    for (flags = 0; flags <= EC2_X_ONLY; flags++) {
+        r = fact->p;
+        ossl_ec2_mul(&path->single, &r, fact->k.w, curve->field->m + 1, &r,
+            draw_blind(blinds), flags);
+        expect_product(path, &r, flags, "mul", fact);
+    }
+    ossl_ec2_add(&path->single, &r, &fact->product, &fact->p);
+    expect(path, same_point(&r, sum, 0), "k p + p", &fact->k, &fact->p);
+}
+
+static void batch_products(PATH *path, const FACT *facts, size_t count, size_t step)
+{
+    const int swap = random_word() % 2;
+    size_t i;
+
+    path->batch.scratch = allocate(ossl_ec2_batch_scratch(&path->batch, 0));
+    for (i = 0; i < count; i++)
+        draw_blind(&blinds[i]);
+    ossl_ec2_batch_ladder(&path->batch, results, scalars, curve->field->m + 1,
+        points, step, blinds, count, 0);
+    for (i = 0; i < count; i++)
+        expect_product(path, &results[i], 0, "the batch ladder", &facts[i]);
+    ossl_ec2_batch_ladder(&path->batch, results, scalars, curve->field->m + 1,
+        points, 1, NULL, count, EC2_X_ONLY);
+    for (i = 0; i < count; i++)
+        expect_product(path, &results[i], EC2_X_ONLY, "the x-only batch ladder", &facts[i]);
+
+    /* Either operand may be the one at infinity. */
+    ossl_ec2_batch_add(&path->batch, results, swap ? points : others,
+        swap ? others : points, count);
+    for (i = 0; i < count; i++)
+        expect(path, same_point(&results[i], &sums[i], 0), "k p + p in a batch",
+            &facts[i].k, &facts[i].p);
+    free(path->batch.scratch);
+}
+
+void compare_products(const FACT *facts, size_t count)
+{
+    size_t i, step = 0;
+    PATH *path;
+
+    for (i = 0; i < count; i++) {
+        scalars[i] = facts[i].k;
+        points[i] = facts[i].p;
+        others[i] = facts[i].product;
+        ref_add(&sums[i], &others[i], &points[i]);
+        step |= !same_point(&points[i], &points[0], 0);
+        EACH_SINGLE_PATH (path)
+            single_products(path, &facts[i], &sums[i]);
+    }
+    EACH_PATH (path)
+        batch_products(path, facts, count, step);
+}
+
+static void base_products(PATH *path, const EC2_TABLE *table, const FACT *facts,
+    size_t count)
+{
+    EC2_SINGLE e = path->single;
+    const FACT *fact;
+    EC2_POINT r;
+    int flags;
+
+    e.table = table;
+    for (fact = facts; fact < facts + count; fact++) {
+        for (flags = 0; flags <= EC2_X_ONLY; flags++) {
+            ossl_ec2_mul_base(&e, &r, &fact->k, draw_blind(blinds), flags);
+            expect_product(path, &r, flags, table ? "the comb" : "mul_base", fact);
+        }
+    }
+}
+
+void compare_base_without_table(const FACT *facts, size_t count)
+{
+    PATH *path;
+
+    EACH_SINGLE_PATH (path)
+        base_products(path, NULL, facts, count);
+}
+
+/* Random sizes leave partial blocks, and odd numbers of them. */
+static void batch_combs(PATH *path, const EC2_TABLE *table, const FACT *facts,
+    size_t count, int flags)
+{
+    size_t size, i;
+
+    path->batch.scratch = allocate(ossl_ec2_batch_scratch(&path->batch, table->windows));
+    for (; count > 0; count -= size, facts += size) {
+        size = 1 + random_word() % EC2_MAX_LANES;
+        if (size > count)
+            size = count;
+        for (i = 0; i < size; i++)
+            scalars[i] = facts[i].k;
+        ossl_ec2_batch_comb(&path->batch, results, scalars, table, size, flags);
+        for (i = 0; i < size; i++)
+            expect_product(path, &results[i], flags, "the batch comb", &facts[i]);
+    }
+    free(path->batch.scratch);
+}
+
+/* The ISAs take turns to build the table that all of them use for batches. */
+void compare_combs(const FACT *facts, size_t count, int window)
+{
+    static size_t turn;
+    EC2_TABLE table;
+    PATH *path;
+
+    EACH_SINGLE_PATH (path) {
+        build_table(&path->single, &table, window, 0);
+        base_products(path, &table, facts, count);
+        free_table(&table);
+    }
+    do
+        path = &paths[turn++ % (paths_end - paths)];
+    while (!has_single_path(path->isa));
+    build_table(&path->single, &table, window, 1);
+    EACH_PATH (path)
+        batch_combs(path, &table, facts, count, window % 4 == 3 ? EC2_X_ONLY : 0);
+    free_table(&table);
+}
+
+/* With s = r / v and z = u s, the verifier arrives at u g + v q for any r. */
+static void verdicts(const FACT *ug, const FACT *vq, const EC2_SCALAR *r, int right)
+{
+    EC2_SCALAR s, z;
+    PATH *path;
+
+    ref_mod_inv(s.w, vq->k.w);
+    ref_mod_mul(s.w, s.w, r->w);
+    ref_mod_mul(z.w, s.w, ug->k.w);
+    EACH_SINGLE_PATH (path) {
+        expect(path, ossl_ec2_ecdsa_verify_var(&path->single, r, &s, &z, &vq->p) == right,
+            "verification", &vq->k, &vq->p);
+        expect(path, ossl_ec2_ecdsa_verify_var(&path->with_table, r, &s, &z, &vq->p) == right,
+            "verification with a table", &vq->k, &vq->p);
+    }
+}
+
+void compare_verdicts(const FACT *ug, const FACT *vq)
+{
+    EC2_SCALAR r, wrong;
+    EC2_POINT sum;
+
+    ref_add(&sum, &ug->product, &vq->product);
+    ref_mod(r.w, sum.x);
+    if (!ref_is_zero(r.w))
+        verdicts(ug, vq, &r, 1);
+    do {
+        random_bits(wrong.w, curve->n.bits);
+        ref_mod(wrong.w, wrong.w);
+    } while (ref_is_zero(wrong.w) || same_words(wrong.w, r.w));
+    verdicts(ug, vq, &wrong, sum.infinity != 0 ? -1 : 0);
+}
+
+static uint64_t mask_of(int truth)
+{
+    return truth ? ~(uint64_t)0 : 0;
+}
+
+void compare_point(const EC2_POINT *p, int in_subgroup)
+{
+    const size_t bit = random_word() % curve->field->m;
+    uint64_t ratio[EC2_WORDS];
+    EC2_POINT r, near = *p;
+    PATH *path;
+
+    ref_field_div(ratio, p->y, p->x);
+    near.y[bit / 64] ^= (uint64_t)1 << (bit % 64);
+    EACH_SINGLE_PATH (path) {
+        const EC2_SINGLE *e = &path->single;
+
+        expect(path, ossl_ec2_on_curve(e, p) == mask_of(1), "on_curve", NULL, p);
+        expect(path, ossl_ec2_on_curve(e, &near) == mask_of(ref_on_curve(&near)),
+            "on_curve", NULL, &near);
+        if (ossl_ec2_has_trace_test(curve))
+            expect(path, ossl_ec2_in_subgroup(e, p) == mask_of(in_subgroup),
+                "the subgroup test", NULL, p);
+        r = ref_infinity;
+        memcpy(r.x, p->x, sizeof(r.x));
+        expect(path,
+            ossl_ec2_decompress(e, &r, ref_bit(ratio, 0)) == mask_of(1)
+                && same_point(&r, p, 0),
+            "decompression", NULL, p);
+    }
+}
+
+void compare_no_point(const uint64_t *x)
+{
+    EC2_POINT r = ref_infinity;
+    PATH *path;
+
+    memcpy(r.x, x, sizeof(r.x));
+    EACH_SINGLE_PATH (path)
+        expect(path, ossl_ec2_decompress(&path->single, &r, random_word() % 2) == 0,
+            "decompression", NULL, &r);
+}
+
+void compare_inverse(const EC2_SCALAR *k)
+{
+    EC2_SCALAR right, r, r_var;
+
+    ref_mod_inv(right.w, k->w);
+    ossl_ec2_scalar_inv(&curve->n, &r, k);
+    ossl_ec2_scalar_inv_var(&curve->n, &r_var, k);
+    expect(paths, same_words(r.w, right.w) && same_words(r_var.w, right.w),
+        "inversion modulo n", k, &curve->g);
+}

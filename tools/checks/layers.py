@@ -1,0 +1,159 @@
+# Copyright 2026 The ec2-batch Authors.
+# SPDX-License-Identifier: Apache-2.0
+
+"""Generates and compiles our files alone, for any compiler and list of curves."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from pathlib import Path
+
+from fork.common import ROOT, Failure, run
+
+from .curve_lists import CurveList
+
+TREE = ROOT / (os.environ.get("EC2_BUILD_DIR") or "build")
+WORK = ROOT / "build-checks"
+EC = ROOT / "crypto/ec"
+TESTS = ROOT / "test/ec2"
+SWEEP = [TESTS / f"layers/{name}.c" for name in ("sweep", "compare", "reference")]
+JOBS = int(os.environ.get("JOBS") or os.cpu_count() or 1)
+
+# What /proc/cpuinfo must show. The order is that of isa.c.
+X86_ISAS = {
+    "clmul/portable": "",
+    "clmul/pclmul": "pclmulqdq ssse3",
+    "clmul/vpclmul": "vpclmulqdq avx2",
+    "clmul/vpclmul512": "vpclmulqdq avx512f avx512bw avx512vl",
+    "bitslice/portable": "",
+    "bitslice/sse2": "sse2",
+    "bitslice/avx2": "avx2",
+    "bitslice/avx512": "avx512f avx512bw avx512vl",
+}
+PORTABLE = ("clmul/portable", "bitslice/portable")
+ARM_ISAS = (*PORTABLE, "clmul/pmull", "bitslice/neon")
+TWO_LANES = "clmul/vpclmul"
+WIDEST = ("clmul/vpclmul512", "bitslice/avx512")
+
+WARNINGS = "-Wall -Wextra -Wshadow -Werror -Wno-unused-parameter -Wno-missing-field-initializers"
+SIMDE = ("-DEC2_SIMDE", "-Wno-psabi", "-Wno-frame-larger-than")
+
+
+@cache
+def native_isas() -> tuple[str, ...]:
+    """The ISAs that this machine runs, by the kernel's word and not the library's."""
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    if os.uname().machine == "x86_64":
+        return tuple(isa for isa, needs in X86_ISAS.items() if flags.issuperset(needs.split()))
+    return ARM_ISAS if flags.issuperset(("asimd", "pmull")) else PORTABLE
+
+
+def reachable_isas() -> list[str]:
+    """Also the two-lane code, if pairs of PCLMULQDQ can stand in for its products."""
+    isas = list(native_isas())
+    if {"clmul/pclmul", "bitslice/avx2"} <= set(isas) and TWO_LANES not in isas:
+        isas.append(TWO_LANES)
+    return isas
+
+
+@cache
+def _generate(curves: CurveList, name: str, *command: str | Path) -> Path:
+    """Runs the generator, with "LIST" standing for the file of curves."""
+    folder = WORK / curves.name
+    (folder / name).parent.mkdir(parents=True, exist_ok=True)
+    (folder / "curves.txt").write_text(curves.text())
+    words = [folder / "curves.txt" if word == "LIST" else word for word in command]
+    (folder / name).write_bytes(run([sys.executable, "-B", ROOT / "util/gen_gf2_split.py", *words]))
+    return folder / name
+
+
+def _back_end(curves: CurveList, isa: str) -> Path:
+    back_end, name = isa.split("/")
+    if back_end == "clmul":
+        return EC / f"clmul/{name}.c"
+    options = "--isa", name, "--curves", "LIST", "--splits", EC / f"bitslice/splits/{name}.txt"
+    return _generate(curves, f"bitslice_{name}.c", "bitslice", *options)
+
+
+class Build:
+    """The layers below the glue, for one compiler, set of flags and list of curves."""
+
+    def __init__(self, curves: CurveList, cc: str, flags: str, isas: Sequence[str]) -> None:
+        self.cc, self.isas = cc, tuple(isas)
+        self.title = f"{cc} {flags}"
+        self.folder = WORK / curves.name / "".join(c if c.isalnum() else "_" for c in self.title)
+        self.folder.mkdir(parents=True, exist_ok=True)
+
+        names = sorted({isa.split("/")[1] for isa in (*PORTABLE, *isas)})
+        plans = f"{'-'.join(names)}/plans.inc"
+        generated = [
+            _generate(curves, plans, "plans", "LIST", EC / "ec2/plans.txt", *names),
+            _generate(curves, "clmul_fields.inc", "clmul", "LIST"),
+        ]
+        self.sources = [
+            *(_back_end(curves, isa) for isa in dict.fromkeys((*isas, *PORTABLE))),
+            _generate(curves, "curves.c", "curves", "LIST"),
+            EC / "clmul/common.c",
+            *sorted(EC.glob("ec2/*.c")),
+        ]
+        includes = [EC, EC / "ec2", EC / "bitslice", EC / "clmul", generated[1].parent]
+        self.flags = [*flags.split(), *WARNINGS.split(), *(f"-I{path}" for path in includes)]
+        # Flags for single files, by name.
+        self.extra: dict[str, Sequence[str]] = {"isa.c": [f"-I{generated[0].parent}"]}
+        self._objects: dict[Path, Path] = {}
+
+    def emulate(self, isas: Iterable[str]) -> None:
+        """Has other instructions stand in for the widest ones of these ISAs."""
+        for isa in isas:
+            name = isa.split("/")[1]
+            flags = SIMDE if isa in WIDEST else ("-include", str(TESTS / "layers/paired_pclmul.h"))
+            self.extra[f"{name}.c"] = self.extra[f"bitslice_{name}.c"] = flags
+
+    def _compile(self, source: Path) -> Path:
+        if source not in self._objects:
+            target = self.folder / f"{'-'.join(source.parts[-3:])}.o"
+            ccache = ["ccache"] if shutil.which("ccache") else []
+            flags = *self.flags, *self.extra.get(source.name, ())
+            run([*ccache, self.cc, *flags, "-c", "-o", target, source])
+            self._objects[source] = target
+        return self._objects[source]
+
+    def link(self, name: str, sources: Iterable[Path], libraries: Sequence[str] = ()) -> Path:
+        """A program of the layers and these sources, which replace any of the same name."""
+        own = [*sources, TESTS / "layers/common.c"]
+        replaced = {source.parts[-2:] for source in own}
+        layers = [source for source in self.sources if source.parts[-2:] not in replaced]
+        with ThreadPoolExecutor(JOBS) as pool:
+            objects = list(pool.map(self._compile, layers + own))
+        run([self.cc, *self.flags, "-o", self.folder / name, *objects, *libraries])
+        return self.folder / name
+
+    def sweep(self, *replacements: Path) -> Path:
+        return self.link("sweep", [*SWEEP, *replacements])
+
+    def secrets(self) -> Path:
+        return self.link("secrets", [TESTS / "layers/secrets.c"])
+
+
+def attempt(command: Sequence[str | Path]) -> subprocess.CompletedProcess[str]:
+    """Runs a test program, whatever becomes of it."""
+    if shutil.which(command[0]) is None:
+        raise Failure(f"cannot find {command[0]}. doc/security.md lists the tools.")
+    return subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace"
+    )
+
+
+def run_on(isas: Sequence[str], command: Sequence[str | Path]) -> str:
+    """Runs a test program on these ISAs, each of which it must report."""
+    result = attempt([*command, *isas])
+    if result.returncode != 0 or not set(isas) <= set(result.stdout.split()):
+        words = " ".join(map(str, result.args))
+        raise Failure(f"{words} ended with status {result.returncode}:\n{result.stdout[-6000:]}")
+    return result.stdout
