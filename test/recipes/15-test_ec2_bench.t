@@ -14,6 +14,7 @@ setup("test_ec2_bench");
 
 plan skip_all => "ec2-batch is not enabled in this build"
     if disabled("ec2-batch");
+plan skip_all => "the benchmark needs POSIX" if config("target") =~ /^mingw/;
 
 # Returns a hash for each line of flat JSON, or nothing if the program failed.
 sub bench {

@@ -35,6 +35,7 @@
 #define INSTRUCTION(text, kind, x) __asm__ __volatile__(text          \
                                                         : "+" kind(x) \
                                                         : kind(k));
+#define TARGET(features) __attribute__((target(features)))
 #define WORD_XOR(x) \
     x ^= k;         \
     INSTRUCTION("", "r", x)
@@ -52,7 +53,6 @@ typedef uint64_t V512 __attribute__((vector_size(64)));
 #define VPTERNLOG(x) INSTRUCTION("vpternlogq $0x96, %1, %1, %0", "v", x)
 #define PCLMUL(x) INSTRUCTION("pclmulqdq $0, %1, %0", "x", x)
 #define VPCLMUL(x) INSTRUCTION("vpclmulqdq $0, %1, %0, %0", "x", x)
-#define TARGET(features) __attribute__((target(features)))
 
 DEFINE_LOOP(loop_sse2, TARGET("sse2"), V128, PXOR)
 DEFINE_LOOP(loop_avx2, TARGET("avx2"), V256, VPXOR)
@@ -65,10 +65,14 @@ DEFINE_LOOP(loop_vpclmul512, TARGET("avx512f"), V512, VPCLMUL)
 typedef uint64_t V128 __attribute__((vector_size(16)));
 
 #define EOR(x) INSTRUCTION("eor %0.16b, %0.16b, %1.16b", "w", x)
-#define PMULL(x) INSTRUCTION(".arch_extension crypto\n\tpmull %0.1q, %0.1d, %1.1d", "w", x)
+#define PMULL(x) INSTRUCTION("pmull %0.1q, %0.1d, %1.1d", "w", x)
 
 DEFINE_LOOP(loop_neon, , V128, EOR)
-DEFINE_LOOP(loop_pmull, , V128, PMULL)
+#ifdef __clang__
+DEFINE_LOOP(loop_pmull, TARGET("aes"), V128, PMULL)
+#else
+DEFINE_LOOP(loop_pmull, TARGET("+crypto"), V128, PMULL)
+#endif
 #endif
 
 typedef struct {
