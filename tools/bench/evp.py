@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from gf2gen.timing import Timings, job
 
-from .model import Heat, Section, Setup, Table, beside, figure, micros
+from .model import FOREMOST, Heat, Section, Setup, Table, beside, figure, micros
 
 OPERATIONS = {
     "keygen": "Key generation with `EVP_EC_gen`",
@@ -79,7 +79,7 @@ def _cell(timings: Timings, operation: str, curve: str, path: str) -> str:
     return beside(timings.ns(name), legacy) + "†" * unpooled
 
 
-def _table(setup: Setup, timings: Timings, operation: str) -> Table:
+def _table(setup: Setup, timings: Timings, operation: str, curves: list[str], suffix: str) -> Table:
     columns, in_x25519 = paths(setup, operation), operation.startswith("ecdh")
 
     def last(name: str) -> str:
@@ -93,7 +93,7 @@ def _table(setup: Setup, timings: Timings, operation: str) -> Table:
             *(_cell(timings, operation, curve, path) for path in columns),
             last(call(operation, curve, best_path(operation))),
         ]
-        for curve in setup.distinct()
+        for curve in curves
     ]
     for peer in peers(operation):
         name = call(operation, peer)
@@ -105,12 +105,15 @@ def _table(setup: Setup, timings: Timings, operation: str) -> Table:
     if any("†" in cell for row in rows for cell in row):
         note += " † The pool did not serve."
     head = ["curve", *columns, "time / X25519" if in_x25519 else "speed / P-256"]
-    return Table(OPERATIONS[operation], note, head, rows)
+    return Table(OPERATIONS[operation] + suffix, note, head, rows)
 
 
 def _tables(setup: Setup, timings: Timings) -> Iterator[Table]:
-    if setup.distinct():
-        yield from (_table(setup, timings, operation) for operation in setup.operations)
+    foremost = setup.sample(*FOREMOST)
+    others = [curve for curve in setup.distinct() if curve not in foremost]
+    for curves, suffix in ((foremost, ""), (others, ", other curves")):
+        for operation in setup.operations if curves else ():
+            yield _table(setup, timings, operation, curves, suffix)
 
 
 SECTION = Section(_heats, _tables)

@@ -116,6 +116,7 @@ def table(setup: Setup, timings: Timings) -> Table:
             misses = sum(sign * value < sign * goal.bound for value in found.values())
             bound = f"{'≤' if goal.is_ceiling else '≥'} {round(goal.bound, 2):,g}"
             met = f"{len(found) - misses} of {len(found)}" + " **MISSED**" * (misses > 0)
-            rows.append([goal.text, bound, figure(found[worst]), worst, met])
+            text = f"{found[worst]:.3f}" if found[worst] < 1 else figure(found[worst])
+            rows.append([goal.text, bound, text, worst, met])
     note = "The worst of the curves that each goal covers and this run measured."
     return Table("Goals", note, ["measure", "goal", "worst", "on", "met"], rows)

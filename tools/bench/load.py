@@ -52,7 +52,7 @@ def _latency_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
 
 def threaded(operation: str, curve: str) -> list[str]:
     """Jobs for one thread and for two."""
-    common = {"curve": curve, "pool": "always", "microseconds": 10000}
+    common = {"curve": curve, "pool": "always", "microseconds": 5000}
     return [job(operation, **common, threads=count) for count in (1, 2)]
 
 
@@ -68,7 +68,7 @@ def _thread_pairs(setup: Setup) -> dict[tuple[str, str], list[str]]:
 
 def _thread_heats(setup: Setup) -> Iterator[Heat]:
     for (curve, _), jobs in _thread_pairs(setup).items():
-        yield Heat(curve, jobs, rounds=4)
+        yield Heat(curve, jobs, rounds=8)
     for curve in setup.sample("B-571", "K-571"):
         yield Heat(curve, helped(curve), rounds=6)
 
@@ -77,10 +77,15 @@ def _thread_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
     rows = []
     for key, jobs in _thread_pairs(setup).items():
         one, two = map(timings.ns, jobs)
-        rows.append([*key, figure(1e9 / one), figure(1e9 / two), f"{one / two:.2f}×"])
-    head = ["curve", "operation", "one thread", "two threads", "gain"]
+        cores = f"{timings.facts[jobs[1]]['cores']:.2f}"
+        rows.append([*key, figure(1e9 / one), figure(1e9 / two), f"{one / two:.2f}×", cores])
+    head = ["curve", "operation", "one thread", "two threads", "gain", "cores"]
     yield Table(
-        "Two threads", "Calls in a second of wall time. It takes two idle cores.", head, rows
+        "Two threads",
+        "Calls in a second of wall time. `cores` is the two threads' CPU time over that: well "
+        "below 2, they were waiting for a core or for a lock.",
+        head,
+        rows,
     )
 
     rows = []
@@ -130,11 +135,16 @@ def _memory_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
     yield Table(
         "Memory over a long run",
         "KiB that the process has resident, once its pool has started and at the end.",
-        ["curve", "signatures", "before", "after"],
+        ["curve", "signatures", "pooled", "before", "after"],
         [
-            [curve, f"{setup.signatures:,}", *(kib(timings.facts[name][key]) for key in keys)]
+            [
+                curve,
+                f"{setup.signatures:,}",
+                f"{timings.facts[name]['pooled']:.1%}",
+                *(kib(timings.facts[name][key]) for key in keys),
+            ]
             for curve, name in endurance(setup).items()
-            if keys[0] in timings.facts[name]
+            if timings.facts[name][keys[0]] > 0
         ],
     )
 

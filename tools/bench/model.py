@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from gf2gen.timing import Timings
 
 NIST = tuple(f"{kind}-{m}" for m in (163, 233, 283, 409, 571) for kind in "BK")
+FOREMOST = (*NIST, "curve2251", "gls254")
 
 
 @dataclass(frozen=True)

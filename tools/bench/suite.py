@@ -15,7 +15,7 @@ from gf2gen.timing import Timings, ask, cpu_name
 
 from . import bare, batch, chart, evp, goals, load, points
 from .build import Progress
-from .model import NIST, Setup
+from .model import FOREMOST, NIST, Setup
 
 FORMAT = 1
 SECTIONS = {
@@ -51,7 +51,7 @@ def set_up(program: Path, curves: str, operations: str, signatures: int) -> Setu
     info = ask(program, "info")
     named = [line for line in info if "curve" in line]
     builtin = {line["label"]: line["builtin"] for line in named}
-    every = list(dict.fromkeys([*NIST, "curve2251", "gls254", *builtin, *points.CALLER_BUILT]))
+    every = list(dict.fromkeys([*FOREMOST, *builtin, *points.CALLER_BUILT]))
     names = {"nist": list(NIST), **{curve: [curve] for curve in every}}
     names.update({line["curve"]: [line["label"]] for line in named})
     chosen = choose("curves", curves, names)

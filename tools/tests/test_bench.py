@@ -33,6 +33,7 @@ else:
         line["pooled"] = int("pool=" in job and "bitslice" not in job)
         line.update({f"{k}ns": ns for k in ("", "first_", "median_", "worst_", "late_worst_")})
         line.update({f"{k}_bytes": 2048 for k in ("entry", "scratch", "light")})
+        line.update(cores=2, early_resident_bytes=4096, late_resident_bytes=5120)
         lines.append(line)
 for line in lines:
     print(json.dumps(line))
@@ -87,11 +88,13 @@ class BenchTest(unittest.TestCase):
         # Two levels of Karatsuba on four words make nine products.
         self.assertEqual(self.rows("Distance from the CPU's limit")[0][2], "9")
 
+        self.assertEqual(self.rows("Memory over a long run")[0][2:], ["100.0%", "4", "5"])
+
         goals = self.rows("Goals")
         self.assertIn(["verify, single: gain", "≥ 20", "25.0", "B-233", "1 of 1"], goals)
         self.assertIn(["verify, single: gain", "≥ 30", "25.0", "B-233", "0 of 1 **MISSED**"], goals)
         self.assertIn(
-            ["ecdh: time / X25519", "≤ 0.47", "0.80", "B-233", "0 of 1 **MISSED**"], goals
+            ["ecdh: time / X25519", "≤ 0.47", "0.800", "B-233", "0 of 1 **MISSED**"], goals
         )
         self.assertIn(
             "250 (100×)", ElementTree.parse(self.folder / "bench.svg").getroot().itertext()

@@ -24,6 +24,7 @@
 
 #define CHAIN_LINKS 65536
 #define IDLE_MILLISECONDS 200 /* longer than any batch lives */
+#define PATIENCE 50 /* batches of calls, in which a pool has to start */
 
 static double nanoseconds(clockid_t clock_id)
 {
@@ -103,7 +104,7 @@ typedef struct {
     void *state;
     size_t steps;
     size_t *waiting; /* threads that are not ready yet */
-    double start, end;
+    double start, end, busy; /* the last in CPU time */
     uint64_t taken; /* from the pool */
 #ifdef OPENSSL_THREADS
     pthread_t thread;
@@ -128,9 +129,11 @@ static void *run_share(void *arg)
     while (__atomic_load_n(share->waiting, __ATOMIC_SEQ_CST) > 0)
         sched_yield();
 #endif
+    share->busy = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     share->start = nanoseconds(clock_id);
     repeat(job, share->state, share->steps);
     share->end = nanoseconds(clock_id);
+    share->busy = nanoseconds(CLOCK_THREAD_CPUTIME_ID) - share->busy;
     ossl_ec2_pool_stats(NULL, &after);
     share->taken = after.taken - before.taken;
     return NULL;
@@ -140,7 +143,8 @@ typedef struct {
     JOB *job;
     SHARE *shares;
     size_t threads, batch, steps;
-    double best, pooled; /* nanoseconds for an item; the pool's part of them */
+    /* Of the best run: an item's nanoseconds, the pool's part, and the cores at work */
+    double best, pooled, cores;
 } CONTESTANT;
 
 /* Returns the time from the first thread's start to the last one's end. */
@@ -175,7 +179,8 @@ static double run_shares(CONTESTANT *c)
 static void take_turn(CONTESTANT *c)
 {
     const double target = c->job->microseconds * 1e3;
-    double time;
+    double time, item;
+    size_t i;
 
     select_path(c->job);
     while ((time = run_shares(c)) < target / 2) {
@@ -183,9 +188,11 @@ static void take_turn(CONTESTANT *c)
 
         c->steps = (size_t)(c->steps * factor / c->batch + 0.5) * c->batch;
     }
-    time /= (double)c->steps * c->job->items * c->threads;
-    if (time < c->best) {
-        c->best = time;
+    item = time / c->steps / c->job->items / c->threads;
+    if (item < c->best) {
+        c->best = item;
+        for (c->cores = 0, i = 0; i < c->threads; i++)
+            c->cores += c->shares[i].busy / time;
         c->pooled = (double)c->shares[0].taken / c->steps;
     }
 }
@@ -226,6 +233,7 @@ void bench_rate(JOB *jobs, size_t count, size_t rounds)
         bench_number(c->job, "ns", c->best);
         bench_number(c->job, "cycle_ns", cycle);
         bench_number(c->job, "pooled", c->pooled);
+        bench_number(c->job, "cores", c->cores);
         for (i = 0; i < c->threads; i++)
             c->job->operation->release(c->shares[i].state);
         OPENSSL_free(c->shares);
@@ -322,20 +330,39 @@ void bench_latency(JOB *jobs, size_t count, size_t rounds)
     OPENSSL_free(all);
 }
 
-/* Adds nothing where the system does not say. */
-static void note_resident(JOB *job, const char *name)
+/* Returns 0 where the system does not say. */
+static double resident_bytes(void)
 {
     FILE *file = fopen("/proc/self/statm", "r");
-    unsigned long total, pages;
+    unsigned long total, pages = 0;
 
-    if (file == NULL)
-        return;
-    if (fscanf(file, "%lu %lu", &total, &pages) == 2)
-        bench_number(job, name, (double)pages * sysconf(_SC_PAGESIZE));
-    fclose(file);
+    if (file != NULL) {
+        if (fscanf(file, "%lu %lu", &total, &pages) != 2)
+            pages = 0;
+        fclose(file);
+    }
+    return (double)pages * sysconf(_SC_PAGESIZE);
 }
 
-/* What a thread holds after each of two runs of calls, and after a pause. */
+static void note_long_run(JOB *job, void *state, size_t rounds)
+{
+    EC2_POOL_STATS before, after;
+    double early, late;
+    size_t round;
+
+    ossl_ec2_pool_stats(NULL, &before);
+    resident_bytes(); /* pages its own code in */
+    early = resident_bytes();
+    for (round = 0; round < rounds; round++)
+        repeat(job, state, job->calls);
+    late = resident_bytes();
+    ossl_ec2_pool_stats(NULL, &after);
+    bench_number(job, "early_resident_bytes", early);
+    bench_number(job, "late_resident_bytes", late);
+    bench_number(job, "pooled", (double)(after.taken - before.taken) / rounds / job->calls);
+}
+
+/* What a thread holds under load, over a long run, and after a pause. */
 void bench_memory(JOB *jobs, size_t count, size_t rounds)
 {
     EC2_POOL_STATS stats;
@@ -344,22 +371,17 @@ void bench_memory(JOB *jobs, size_t count, size_t rounds)
     for (job = jobs; job < jobs + count; job++) {
         void *state = prepare(job, EC2_BACKEND_AUTO);
         const size_t batch = describe_path(job);
-        size_t round;
+        size_t calls = 0;
 
-        repeat(job, state, 4 * batch);
-        note_resident(job, "early_resident_bytes");
-        for (round = 0; round < rounds; round++)
-            repeat(job, state, job->calls);
-        note_resident(job, "late_resident_bytes");
-
-        /* A thread that was kept waiting just now may have stopped pooling. */
-        ossl_ec2_set_pool_mode(job->pool == EC2_POOL_OFF ? job->pool : EC2_POOL_ALWAYS);
-        repeat(job, state, 2);
-        ossl_ec2_pool_stats(NULL, &stats);
+        /* A thread that is kept waiting has to show its demand again. */
+        do {
+            repeat(job, state, 1);
+            ossl_ec2_pool_stats(NULL, &stats);
+        } while (stats.entry_bytes == 0 && ++calls < PATIENCE * batch);
         bench_number(job, "entry_bytes", (double)stats.entry_bytes);
         bench_number(job, "scratch_bytes", (double)stats.scratch_bytes);
+        note_long_run(job, state, rounds);
 
-        select_path(job);
         OSSL_sleep(IDLE_MILLISECONDS);
         repeat(job, state, 1);
         ossl_ec2_pool_stats(NULL, &stats);
