@@ -286,10 +286,11 @@ static int check_batch_secrets(TRIAL *t)
     return ok;
 }
 
-#define POOLED 1 /* runs with the pool too */
+#define POOLED (1 | RANDOM) /* runs with the pool too */
 #define FRESH 2 /* in a new context each time, to build its tables under faults */
 #define EVP 4 /* OpenSSL passes over some errors there, and leaves them on the queue */
 #define BATCH (8 | EVP)
+#define RANDOM 16 /* must fail if no draw succeeds */
 
 typedef struct {
     const char *name;
@@ -316,8 +317,8 @@ static const OPERATION operations[] = {
     OPERATION(decompress, check_product, 0),
     OPERATION(precompute, check_precomputed, 0),
     OPERATION(through_evp, check_evp, POOLED | EVP),
-    OPERATION(batch_keygen, check_batch_keys, BATCH),
-    OPERATION(batch_sign, check_batch_signatures, BATCH),
+    OPERATION(batch_keygen, check_batch_keys, BATCH | RANDOM),
+    OPERATION(batch_sign, check_batch_signatures, BATCH | RANDOM),
     OPERATION(batch_verify, check_batch_verdicts, BATCH),
     OPERATION(batch_derive, check_batch_secrets, BATCH),
 };
@@ -425,6 +426,7 @@ static int attempt(const OPERATION *op, int fault)
     inject(t.libctx, FAULT_KINDS);
     if (succeeded) {
         ok = ((op->flags & EVP) != 0 || TEST_ulong_eq(ERR_peek_error(), 0))
+            && TEST_false((op->flags & RANDOM) != 0 && fault == DRAW && lasting && first_fault == 1)
             && op->check(&t);
     } else {
         /* A pool is only ever a short cut. */
@@ -505,7 +507,7 @@ static int fail_in_turn(const OPERATION *op, int fault, int *faults)
 static int test_faults(int i)
 {
     const OPERATION *op = &operations[i];
-    const int last_mode = (op->flags & POOLED) != 0 && ec2p_can_pool();
+    const int last_mode = (op->flags & POOLED) == POOLED && ec2p_can_pool();
     int pooled, fault, faults[FAULT_KINDS] = { 0 }, round, ok = 1;
 
     ec2p_start(0, EC2_POOL_OFF);
