@@ -3,14 +3,7 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
-/*
- * Worker threads, within the quota of OSSL_set_max_threads().
- *
- * ossl_crypto_thread_start() waits while the quota is used up.  That is for ever
- * if the caller is itself a worker, or the child of a fork that caught one
- * running.  So this file reserves threads without waiting, and does on the
- * calling thread whatever it cannot hand out.
- */
+/* Shares a batch among threads, and does itself whatever it cannot hand out. */
 
 #include "ec2_api.h"
 #include "internal/thread.h"
@@ -35,33 +28,6 @@ typedef struct {
     CRYPTO_THREAD *thread;
 } HELPER;
 
-/* A fork may have left the lock held, so this does not wait for that either. */
-static size_t reserve(OSSL_LIB_CTX_THREADS *quota, size_t wanted)
-{
-    uint64_t spare;
-
-    if (quota == NULL || !ossl_crypto_mutex_try_lock(quota->lock))
-        return 0;
-    spare = quota->max_threads > quota->active_threads
-        ? quota->max_threads - quota->active_threads
-        : 0;
-    if (wanted > spare)
-        wanted = (size_t)spare;
-    quota->active_threads += wanted;
-    ossl_crypto_mutex_unlock(quota->lock);
-    return wanted;
-}
-
-static void release(OSSL_LIB_CTX_THREADS *quota, size_t count)
-{
-    if (count == 0)
-        return;
-    ossl_crypto_mutex_lock(quota->lock);
-    quota->active_threads -= count;
-    ossl_crypto_condvar_broadcast(quota->cond_finished);
-    ossl_crypto_mutex_unlock(quota->lock);
-}
-
 static CRYPTO_THREAD_RETVAL helper_main(void *arg)
 {
     HELPER *helper = arg;
@@ -75,15 +41,12 @@ void ossl_ec2_share_work(const EC2_WORKER *w, void (*fn)(EC2_WORKER *w))
 {
     OSSL_LIB_CTX *libctx = w->call->resolver.libctx;
     const size_t least = w->run.batch.size > MIN_SHARE ? w->run.batch.size : MIN_SHARE;
-    OSSL_LIB_CTX_THREADS *quota = NULL;
     EC2_WORKER own = *w;
     HELPER *helpers = NULL;
     size_t reserved = 0, started = 0;
 
-    if (w->count >= 2 * least) {
-        quota = OSSL_LIB_CTX_GET_THREADS(libctx);
-        reserved = reserve(quota, w->count / least - 1);
-    }
+    if (w->count >= 2 * least)
+        reserved = ossl_ec2_threads_reserve(libctx, w->count / least - 1);
     /* Another thread would not draw on a generator that was set for this one. */
     if (reserved > 0 && ossl_ec2_random_is_stock(libctx))
         helpers = OPENSSL_malloc(reserved * sizeof(*helpers));
@@ -107,7 +70,7 @@ void ossl_ec2_share_work(const EC2_WORKER *w, void (*fn)(EC2_WORKER *w))
         ossl_crypto_thread_native_clean(helpers[started].thread);
     }
     OPENSSL_free(helpers);
-    release(quota, reserved);
+    ossl_ec2_threads_release(libctx, reserved);
 }
 
 #endif

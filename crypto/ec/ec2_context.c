@@ -32,6 +32,7 @@ DEFINE_LIST_OF(thread, THREAD);
 
 typedef struct {
     TABLES *tables; /* by curve id */
+    EC2_PARTNER *partner;
     CRYPTO_RWLOCK *lock; /* for the list, and for making the key */
     /* Keys are scarce, so only a context that uses these curves takes one. */
     int has_key;
@@ -76,6 +77,7 @@ void ossl_ec2_context_free(void *data)
 
     if (context == NULL)
         return;
+    ossl_ec2_partner_free(context->partner);
     if (context->has_key) {
         ossl_init_thread_deregister(context);
         CRYPTO_THREAD_cleanup_local(&context->key);
@@ -147,6 +149,13 @@ static THREAD *find_by_id(CONTEXT *context, CRYPTO_THREAD_ID id)
     while (thread != NULL && !CRYPTO_THREAD_compare_id(thread->id, id))
         thread = ossl_list_thread_prev(thread);
     return thread;
+}
+
+EC2_PARTNER **ossl_ec2_partner_slot(OSSL_LIB_CTX *libctx)
+{
+    CONTEXT *context = context_of(libctx);
+
+    return context != NULL ? &context->partner : NULL;
 }
 
 /* The thread may carry on afterwards, and then starts afresh. */

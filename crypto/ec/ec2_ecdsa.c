@@ -228,7 +228,8 @@ int ossl_ec2_verify_sig(const unsigned char *digest, int len,
         if (ossl_ec2_load_point(&e, &q, key->pub_key) && q.infinity == 0) {
             ossl_ec2_find_table(key->libctx, &e);
             ossl_ec2_ecdsa_digest(&curve->n, &z, digest, len);
-            if ((verdict = ossl_ec2_ecdsa_verify_var(&e, &r, &s, &z, &q)) >= 0)
+            verdict = ossl_ec2_verify_with_partner_var(key->libctx, &e, &r, &s, &z, &q);
+            if (verdict >= 0)
                 return verdict;
         }
     }

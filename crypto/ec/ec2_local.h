@@ -140,6 +140,25 @@ typedef struct {
 /* Returns NULL if the thread can keep none. */
 EC2_BLINDS *ossl_ec2_thread_blinds(OSSL_LIB_CTX *libctx);
 
+/* ec2_threads.c: threads, within the quota of OSSL_set_max_threads() */
+
+/* Returns how many of them could be had without waiting. */
+size_t ossl_ec2_threads_reserve(OSSL_LIB_CTX *libctx, size_t wanted);
+void ossl_ec2_threads_release(OSSL_LIB_CTX *libctx, size_t count);
+
+/* A context's second thread for single verifications. */
+typedef struct ec2_partner_st EC2_PARTNER;
+
+/* Where ec2_context.c keeps it; NULL on error. */
+EC2_PARTNER **ossl_ec2_partner_slot(OSSL_LIB_CTX *libctx);
+void ossl_ec2_partner_free(EC2_PARTNER *partner);
+/* Like ossl_ec2_ecdsa_verify_var(), on two threads where allowed and faster. */
+int ossl_ec2_verify_with_partner_var(OSSL_LIB_CTX *libctx, const EC2_SINGLE *e,
+    const EC2_SCALAR *r, const EC2_SCALAR *s, const EC2_SCALAR *z,
+    const EC2_POINT *q);
+/* How many parts the partner has done, for tests and benchmarks. */
+uint64_t ossl_ec2_partner_parts(OSSL_LIB_CTX *libctx);
+
 /* ec2_random.c */
 
 /* A random element for ossl_ec2_mul(). */

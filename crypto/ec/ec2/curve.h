@@ -178,9 +178,28 @@ void ossl_ec2_ecdsa_s(const EC2_MODULUS *n, EC2_SCALAR *s,
 /* 1 if p's x is r modulo n, else 0; or -1 if p is infinity. */
 int ossl_ec2_ecdsa_matches_var(const EC2_CURVE *curve, const EC2_POINT *p,
     const EC2_SCALAR *r);
-/* Likewise, for r and s in [1, n - 1] and any finite q, of order n or not. */
+
+/* verify.c: for built-in curves */
+
+/* As above, for r and s in [1, n - 1] and any finite q, of order n or not. */
 int ossl_ec2_ecdsa_verify_var(const EC2_SINGLE *e, const EC2_SCALAR *r,
     const EC2_SCALAR *s, const EC2_SCALAR *z, const EC2_POINT *q);
+
+/* The same in steps, of which parts 0 and 1 may run at the same time. */
+typedef struct {
+    EC2_SINGLE e;
+    EC2_SCALAR r, u, v;
+    EC2_POINT q;
+    int in_subgroup;
+    int share; /* the bits of v that part 1 takes over */
+    uint64_t parts[2][3][EC2_WORDS];
+} EC2_VERIFICATION;
+
+void ossl_ec2_verify_begin_var(EC2_VERIFICATION *job, const EC2_SINGLE *e,
+    const EC2_SCALAR *r, const EC2_SCALAR *s, const EC2_SCALAR *z,
+    const EC2_POINT *q, int threads);
+void ossl_ec2_verify_part_var(EC2_VERIFICATION *job, int part);
+int ossl_ec2_verify_end_var(const EC2_VERIFICATION *job);
 
 /* work.c */
 

@@ -4,9 +4,9 @@
  */
 
 /*
- * k = k' / 2^t (mod n), where k' = 2^t k mod n and t = n->bits.  So k p is the
- * sum of d[i] p / 2^(t - i) over the digits of k' in width-4 NAF.  The halves
- * come out affine, and each goes into the bucket of its digit.
+ * The result is the sum of d[i] p / 2^(t - i) over the digits of the fraction in
+ * width-4 NAF.  The halves come out affine, and each goes into the bucket of its
+ * digit.
  */
 
 #include "field.h"
@@ -37,14 +37,25 @@ static void recode_naf_var(int8_t *digits, const uint64_t *k, int bits)
     digits[bits] = (int8_t)carry;
 }
 
-/* k' = k 2^t, where the Montgomery form of 2^t is 2^t R. */
-static void scale(const EC2_MODULUS *n, EC2_SCALAR *r, const EC2_SCALAR *k)
+/* r = 2^t k mod n */
+static void scale(const EC2_MODULUS *n, EC2_SCALAR *r, const EC2_SCALAR *k, int t)
 {
     EC2_SCALAR power = { { 0 } };
 
-    power.w[n->bits / 64] = (uint64_t)1 << (n->bits % 64);
+    power.w[t / 64] = (uint64_t)1 << (t % 64);
     ossl_ec2_scalar_mul(n, r, &n->r2, power.w);
     ossl_ec2_scalar_mul(n, r, r, k->w);
+}
+
+void ossl_ec2_halve_rest(const EC2_MODULUS *n, EC2_SCALAR *whole,
+    const EC2_SCALAR *k, int t)
+{
+    EC2_SCALAR scaled = { { 0 } };
+    int i;
+
+    scale(n, &scaled, k, t);
+    for (i = 0; i < n->words; i++)
+        whole->w[i] = 64 * i + t < n->bits ? ec2_words_bits(scaled.w, 64 * i + t, 64) : 0;
 }
 
 /*
@@ -95,6 +106,8 @@ static void add_var(EC2_WORK *w, SUM *sum, const EC2_ROW *term, int is_affine)
         ec2_copy(w, sum->point, term, 3);
     else if (is_affine)
         ossl_ec2_lambda_add_mixed(w, sum->point, sum->point, term);
+    else if (memcmp(sum->point, term, 3 * w->size) == 0)
+        ossl_ec2_lambda_double(w, sum->point, term); /* past an empty bucket */
     else
         ossl_ec2_lambda_add(w, sum->point, sum->point, term);
     sum->used = 1;
@@ -119,28 +132,28 @@ static void combine_var(EC2_WORK *w, SUM *total, SUM *bucket)
         memset(total->point, 0, 3 * w->size);
 }
 
-EC2_ROW *ossl_ec2_halve_var(EC2_WORK *w, const EC2_SCALAR *k, const EC2_POINT *p)
+EC2_ROW *ossl_ec2_halve_var(EC2_WORK *w, const EC2_SCALAR *k, const EC2_POINT *p,
+    int t)
 {
-    const int bits = w->curve->n.bits;
     int8_t digits[64 * EC2_WORDS];
     SUM total = { 0 }, bucket[BUCKETS] = { { 0 } };
     EC2_ROW *half, *term;
     EC2_SCALAR x;
     int i;
 
-    scale(&w->curve->n, &x, k);
-    recode_naf_var(digits, x.w, bits);
+    scale(&w->curve->n, &x, k, t);
+    recode_naf_var(digits, x.w, t);
     total.point = ec2_rows(w, 3);
     for (i = 0; i < BUCKETS; i++)
         bucket[i].point = ec2_rows(w, 3);
     term = ec2_rows(w, 3);
     half = ec2_row_of(w, p->x);
     ossl_ec2_lambda_from_affine(w, bucket[0].point, half, ec2_row_of(w, p->y), w->one);
-    bucket[0].used = digits[bits];
+    bucket[0].used = digits[t];
     ec2_copy(w, EC2_Z(w, term), w->one, 1);
     memcpy(x.w, p->x, sizeof(x.w));
-    for (i = bits - 1; i >= 0; i--) {
-        halve_var(w, x.w, half, i == bits - 1);
+    for (i = t - 1; i >= 0; i--) {
+        halve_var(w, x.w, half, i == t - 1);
         if (digits[i] == 0)
             continue;
         ec2_copy(w, term, half, 2);

@@ -20,9 +20,15 @@ EC2_INLINE int ec2_can_halve(const EC2_CURVE *curve)
 }
 
 /*
- * Takes rows for k p, with lane 0 in lambda form, where k < n and p has order
- * n.  Z = 0 may also mean "try again".
+ * For k < n and 0 < t <= n->bits, write 2^t k mod n as 2^t whole + fraction, so
+ * that k = whole + fraction / 2^t (mod n).  With t = n->bits the whole is 0.
+ *
+ * The first function takes rows for (fraction / 2^t) p, with lane 0 in lambda
+ * form, where p has order n.  Z = 0 may also mean "try again".
  */
-EC2_ROW *ossl_ec2_halve_var(EC2_WORK *w, const EC2_SCALAR *k, const EC2_POINT *p);
+EC2_ROW *ossl_ec2_halve_var(EC2_WORK *w, const EC2_SCALAR *k, const EC2_POINT *p,
+    int t);
+void ossl_ec2_halve_rest(const EC2_MODULUS *n, EC2_SCALAR *whole,
+    const EC2_SCALAR *k, int t);
 
 #endif

@@ -184,22 +184,32 @@ static void precompute(EC2_WORK *w, EC2_ROW *table)
     w->next = sp;
 }
 
-/* Puts p in lane 0 of r and, if there is a lane 1, s^(4 run) p in that. */
-static void load_bases(EC2_WORK *w, EC2_ROW *r, const EC2_POINT *p, size_t run,
+/* Puts s^(4 (first + i run)) p in lane i of r. */
+static void load_bases(EC2_WORK *w, EC2_ROW *r, const EC2_POINT *p, size_t first, size_t run,
     const EC2_ROW *blind)
 {
-    static const uint8_t first[2] = { 0xff, 0 };
+    static const uint8_t lane_0[2] = { 0xff, 0 };
     EC2_ROW *x = ec2_row_of(w, p->x), *y = ec2_row_of(w, p->y);
 
+    if (first > 0) {
+        ec2_frobenius(w, x, x, 1, 4 * (int)first);
+        ec2_frobenius(w, y, y, 1, 4 * (int)first);
+    }
     if (w->lanes == 2) {
-        ec2_select(w, r, first, y, x);
+        ec2_select(w, r, lane_0, y, x);
         ec2_frobenius(w, r, r, 1, 4 * (int)run);
-        ec2_select(w, x, first, x, r);
+        ec2_select(w, x, lane_0, x, r);
         w->v.ops->swap(&w->v, r, r);
-        ec2_select(w, y, first, y, r);
+        ec2_select(w, y, lane_0, y, r);
     }
     ossl_ec2_lambda_from_affine(w, r, x, y, blind);
     w->next = x;
+}
+
+/* The digits for each lane, if the lanes take them all. */
+static size_t whole_run(const EC2_WORK *w)
+{
+    return ((w->curve->n.bits + 3) / 4 + w->lanes) / w->lanes;
 }
 
 /*
@@ -208,25 +218,24 @@ static void load_bases(EC2_WORK *w, EC2_ROW *r, const EC2_POINT *p, size_t run,
  * them, and have norms below 2^(4j + 5).  So up to n they are no multiple of
  * the subgroup's annihilator, whose norm is n, and the short formula holds.
  */
-EC2_ROW *ossl_ec2_tau(EC2_WORK *w, const EC2_SCALAR *k, const EC2_POINT *p,
-    const EC2_ROW *blind)
+static EC2_ROW *horner(EC2_WORK *w, const EC2_SCALAR *k, const EC2_POINT *p,
+    const EC2_ROW *blind, size_t first, size_t run)
 {
     const size_t bits = w->curve->n.bits, lanes = w->lanes;
-    const size_t run = ((bits + 3) / 4 + lanes) / lanes;
     EC2_ROW *sum = ec2_rows(w, 3), *table = ec2_rows(w, 3 * ENTRIES), *term;
     int8_t digits[MAX_PLACES / 4];
     uint8_t index[2], negative[2];
     LONG_ELEMENT element;
     size_t j, lane;
 
-    load_bases(w, table, p, run, blind);
+    load_bases(w, table, p, first, run, blind);
     shorten(w->curve, &element, k);
-    recode_regular(&element, digits, run * lanes);
+    recode_regular(&element, digits, whole_run(w) * lanes);
     precompute(w, table);
     term = ec2_rows(w, 3);
     for (j = 0; j < run; j++) {
         for (lane = 0; lane < lanes; lane++) {
-            const int32_t u = digits[(lane + 1) * run - 1 - j];
+            const int32_t u = digits[first + (lane + 1) * run - 1 - j];
 
             index[lane] = (uint8_t)entry_of(u);
             negative[lane] = (uint8_t)(u >> 31);
@@ -247,6 +256,21 @@ EC2_ROW *ossl_ec2_tau(EC2_WORK *w, const EC2_SCALAR *k, const EC2_POINT *p,
     return sum;
 }
 
+EC2_ROW *ossl_ec2_tau(EC2_WORK *w, const EC2_SCALAR *k, const EC2_POINT *p,
+    const EC2_ROW *blind)
+{
+    return horner(w, k, p, blind, 0, whole_run(w));
+}
+
+EC2_ROW *ossl_ec2_tau_part(EC2_WORK *w, const EC2_SCALAR *k, const EC2_POINT *p,
+    int share, int lowest)
+{
+    const size_t run = share / (4 * w->lanes) + 1;
+
+    return lowest ? horner(w, k, p, w->one, 0, run)
+                  : horner(w, k, p, w->one, run * w->lanes, whole_run(w) - run);
+}
+
 /*
  * The expansion ends within 5 places of the norm's length: a digit and its
  * zeros turn an absolute value v into at most (v + 4) / sqrt(32).
@@ -260,7 +284,7 @@ EC2_ROW *ossl_ec2_tau_naf_var(EC2_WORK *w, const EC2_SCALAR *k,
     int place = w->curve->n.bits + 12, last = -1;
 
     assert(w->lanes == 1);
-    load_bases(w, table, p, 0, w->one);
+    load_bases(w, table, p, 0, 0, w->one);
     shorten(w->curve, &element, k);
     recode_naf_var(&element, digits, place);
     precompute(w, table);

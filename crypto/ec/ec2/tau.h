@@ -21,6 +21,12 @@
 /* |blind| is a row with no zero. */
 EC2_ROW *ossl_ec2_tau(EC2_WORK *w, const EC2_SCALAR *k, const EC2_POINT *p,
     const EC2_ROW *blind);
+/*
+ * One of two terms whose sum is k p: that of the digits for about the lowest
+ * |share| powers of s, or that of all others.  0 < share < n->bits / 2.
+ */
+EC2_ROW *ossl_ec2_tau_part(EC2_WORK *w, const EC2_SCALAR *k, const EC2_POINT *p,
+    int share, int lowest);
 /* With fewer additions, but on one lane; Z = 0 may also mean "try again". */
 EC2_ROW *ossl_ec2_tau_naf_var(EC2_WORK *w, const EC2_SCALAR *k,
     const EC2_POINT *p);
