@@ -107,7 +107,7 @@ static void work(EC2_WORKER *w)
     if (ossl_ec2_run_attach(&w->run, w->call->resolver.libctx, ec2_align(w->lanes + size)))
         op->work(w);
     if (secret) {
-        ossl_ec2_burn_stack();
+        ossl_ec2_scrub();
         ec2_wipe(memory, bytes);
         OPENSSL_secure_free(memory);
     } else {

@@ -6,6 +6,9 @@
 /* Pools and tables among threads, and what becomes of them at each kind of end. */
 
 #include "ec2_poolutil.h"
+#include <openssl/ec2.h>
+#include <openssl/evp.h>
+#include <openssl/thread.h>
 #include "crypto/cryptlib.h"
 
 #ifdef OPENSSL_THREADS
@@ -258,6 +261,45 @@ static int test_teardown(int i)
     return ec2p_in_child(teardown_child, i);
 }
 
+#define ITEMS 2048 /* enough to be shared out */
+
+/* The explicit API's workers, which hedge their nonces and take none from a pool. */
+static int test_batch_workers(int i)
+{
+    static const unsigned char digest[20] = "a digest to be used";
+    static unsigned char sigs[ITEMS][64], *out[ITEMS];
+    static const unsigned char *digests[ITEMS], *in[ITEMS];
+    static size_t digest_lens[ITEMS], lens[ITEMS];
+    static EVP_PKEY *keys[ITEMS];
+    static EC2P_MARK marks[ITEMS];
+    static int status[ITEMS];
+    EVP_PKEY *key;
+    int j, ok;
+
+    if (!OSSL_set_max_threads(NULL, THREADS))
+        return TEST_skip("this build has no thread pool");
+    ec2p_start(i, EC2_POOL_OFF);
+    key = EVP_EC_gen(OBJ_nid2sn(CURVE));
+    ossl_ec2_set_pool_mode(EC2_POOL_ALWAYS);
+    for (j = 0; j < ITEMS; j++) {
+        keys[j] = key;
+        in[j] = out[j] = sigs[j];
+        lens[j] = sizeof(sigs[j]);
+        digests[j] = digest;
+        digest_lens[j] = sizeof(digest);
+    }
+    ok = TEST_true(OSSL_EC2_batch_sign(NULL, NULL, ITEMS, keys, out, lens, digests,
+             digest_lens, status))
+        && TEST_true(OSSL_EC2_batch_verify(NULL, NULL, ITEMS, keys, in, lens, digests,
+            digest_lens, status))
+        && TEST_uint64_t_eq(ec2p_stats(NULL).taken, 0);
+    for (j = 0; j < ITEMS; j++)
+        memcpy(&marks[j], sigs[j] + 8, sizeof(*marks)); /* the middle of r */
+    EVP_PKEY_free(key);
+    OSSL_set_max_threads(NULL, 0);
+    return ec2p_finish(ok && ec2p_all_differ(marks, ITEMS));
+}
+
 static WORKER forker;
 
 static int use_in_child(int slot)
@@ -288,6 +330,7 @@ int setup_tests(void)
     ADD_TEST(test_early_key);
     ADD_ALL_TESTS(test_flush_reaches_other_threads, VARIANTS);
     ADD_ALL_TESTS(test_teardown, 2 * VARIANTS);
+    ADD_ALL_TESTS(test_batch_workers, EC2P_BACKENDS);
     ADD_ALL_TESTS(test_fork_from_thread, VARIANTS);
     return 1;
 }
