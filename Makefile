@@ -118,7 +118,7 @@ test-ct: build_libs ## Check for constant time, with gcc and clang at each level
 	@$(CHECK) ct
 
 .PHONY: test-all
-test-all: test test-exhaustive test-isas test-cross test-ct ## Run every check of doc/security.md
+test-all: test test-exhaustive test-isas test-cross test-ct test-asan test-tsan test-configs fuzz ## Run every check of doc/security.md
 
 .PHONY: dist
 dist: ## Pack the last commit into dist/ec2-batch-REVISION.tar.gz
