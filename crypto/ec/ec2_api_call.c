@@ -14,8 +14,8 @@
 /* The status of an item that nobody has settled yet. */
 #define PENDING INT_MIN
 
-/* A chunk's inversions cost about as much as this many single k * G. */
-#define CHUNK_OVERHEAD 2
+/* A chunk's inversions cost about as much as this many single operations. */
+#define CHUNK_OVERHEAD 1
 /* Fewer items than this do not repay a worker's memory and table. */
 #define FEW_ITEMS 8
 /* What an endomorphism, which only single operations use, is taken to save. */
@@ -223,6 +223,7 @@ static int settle_singly(const EC2_CALL *call)
         if (status[i] > 0)
             status[i] = call->op->single(call, ctx, i);
         if (status[i] <= 0) {
+            ERR_raise_data(ERR_LIB_EC, ERR_R_EVP_LIB, "item %zu", i);
             EVP_PKEY_CTX_free(ctx);
             ctx = NULL;
         }

@@ -1,0 +1,214 @@
+#! /usr/bin/env perl
+# Copyright 2026 The ec2-batch Authors.
+# SPDX-License-Identifier: Apache-2.0
+
+
+use strict;
+use warnings;
+
+use OpenSSL::Test qw(:DEFAULT cmdstr srctop_file);
+use OpenSSL::Test::Utils;
+
+setup("test_ec2_command");
+
+plan skip_all => "ec2-batch is not enabled in this build"
+    if disabled("ec2-batch");
+
+plan tests => 8;
+
+sub write_file {
+    my ($name, $content) = @_;
+    open my $handle, ">:raw", $name or die "$name: $!";
+    print $handle $content;
+    close $handle or die "$name: $!";
+}
+
+sub read_file {
+    open my $handle, "<:raw", $_[0] or return "";
+    local $/;
+    return scalar <$handle>;
+}
+
+# Runs the command with this in the shell's syntax after it, and $before before.
+our $before = "";
+my ($out, $err);
+my $openssl = cmdstr(app(["openssl"]), display => 1);
+
+sub openssl {
+    my $status = system("($before $openssl @_) >stdout 2>stderr </dev/null");
+    ($out, $err) = (read_file("stdout"), read_file("stderr"));
+    return $status == 0;
+}
+
+sub ec2 { return openssl("ec2", @_) }
+
+sub fails {
+    my ($arguments, $message) = @_;
+    local $Test::Builder::Level = $Test::Builder::Level + 1;
+    ok(!ec2($arguments) && $err =~ $message, "$arguments fails") or diag($err);
+}
+
+sub keys_in { return $_[0] =~ /(-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END.*?\n)/sg }
+sub verdicts { return join "", map { "$_: OK\n" } @_ }
+
+my @files = map { "file$_" } 1 .. 50;
+write_file($_, $_ x 20000) foreach @files;
+write_file("file1", "");
+ec2("-genkey -curve B-233 -out key.pem") && openssl("pkey -in key.pem -pubout -out pub.pem")
+    or die $err;
+
+subtest "info and selftest" => sub {
+    local $ENV{OPENSSL_EC2_BACKEND} = "bitslice";
+    local $ENV{OPENSSL_EC2_POOL} = "off";
+    ok(ec2("-info"));
+    like($out, qr/^sect233r1 \(B-233\)\n +back end: +bitslice \(OPENSSL_EC2_BACKEND/m);
+    like($out, qr/^Oakley-EC2N-3\n +back end: +none/m);
+    like($out, qr/pool: +off \(it is switched off\)/);
+    unlike($out, qr/prime256v1/);
+    foreach my $name (qw(sect283k1 SECT283K1 K-283 k-283 k283 nistk283), "'NIST K-283'") {
+        ok(ec2("-info -curve $name") && $out =~ /^sect283k1 .*\n( .*\n)+\z/, $name);
+    }
+    ok(ec2("-info -curve secp256r1") && $out =~ /the curve is not binary/);
+    $ENV{OPENSSL_EC2_BACKEND} = "legacy";
+    ok(ec2("-info -curve B-233") && $out =~ /back end: +legacy/);
+    ok(ec2("-selftest -curve K-163"));
+    like($out, qr{^sect163k1 $_/portable: OK$}m) foreach qw(clmul bitslice);
+    ok(ec2("-selftest") && $out =~ /^gls254 /m && $out =~ /^Self-test passed\n\z/m);
+    fails("-selftest -curve P-256", qr/has no batches/);
+    done_testing();
+};
+
+subtest "usage" => sub {
+    fails("", qr/Give one of/);
+    fails("-sign -verify -pubkey pub.pem file1", qr/-sign does not go with -verify/);
+    fails("-genkey", qr/-genkey needs -curve/);
+    fails("-sign file1", qr/-sign needs -key/);
+    fails("-verify file1", qr/-verify needs -pubkey/);
+    fails("-sign -key key.pem -out x file1", qr/-out does not go with -sign/);
+    fails("-genkey -curve B-234", qr/Unknown curve "B-234"/);
+    fails("-genkey -curve B-233 -count -1", qr/negative/);
+    fails("-genkey -curve B-233 -count 1,000", qr/1,000/);
+    fails("-genkey -curve B-233 10", qr/Extra option/);
+    fails("-genkey -curve B-233 -passout pass:secret", qr/needs -cipher/);
+    fails("-genkey -curve B-233 -provider null", qr/No provider offers/);
+    fails("-sign -key key.pem -digest nothing file1", qr/nothing/);
+    fails("-sign -key key.pem -digest shake128 file1", qr/Cannot use this key with/);
+    fails("-sign -key pub.pem file1", qr/private key/);
+    fails("-sign -key " . srctop_file("test", "testrsa.pem") . " file1", qr/not an ECDSA key/);
+    ok(!-e "file1.sig", "none of that signed anything");
+    done_testing();
+};
+
+subtest "genkey" => sub {
+    ok(ec2("-genkey -curve K-163 -count 0") && $out eq "");
+    ok(ec2("-genkey -curve K-163 -count 4100 -threads 2"), "more than one batch");
+    my %distinct = map { $_ => 1 } keys_in($out);
+    is(scalar keys %distinct, 4100);
+    write_file("last.pem", (keys_in($out))[-1]);
+    ok(openssl("pkey -in last.pem -check -noout"));
+
+    write_file("open.pem", "old");
+    chmod 0644, "open.pem";
+    symlink "open.pem", "link.pem";
+    ok(ec2("-genkey -curve K-163 -count 2 -out link.pem") && -l "link.pem");
+    is(scalar(() = keys_in(read_file("open.pem"))), 2, "the keys are behind the link");
+    is((stat $_)[2] & 0077, 0, "$_ is private") foreach qw(key.pem open.pem);
+
+    ok(ec2("-genkey -curve K-163 -count 2 -cipher aes-128-cbc -passout pass:secret"));
+    write_file("locked.pem", (keys_in($out))[1]);
+    like($out, qr/BEGIN ENCRYPTED/);
+    fails("-sign -key locked.pem -passin pass:wrong file1", qr/private key/);
+    ok(ec2("-sign -key locked.pem -passin pass:secret file1")
+       && ec2("-verify -pubkey locked.pem -passin pass:secret file1"));
+    done_testing();
+};
+
+subtest "sign and verify" => sub {
+    ok(ec2("-sign -key key.pem @files") && "$out$err" eq "", "signing is silent");
+    ok(ec2("-verify -pubkey pub.pem @files"));
+    is($out, verdicts(@files));
+    ok(!ec2("-verify -pubkey pub.pem -digest sha384 file1") && $out eq "file1: FAILED\n");
+    ok(openssl("pkey -in key.pem -pubout -outform DER -out pub.der")
+       && ec2("-verify -pubkey pub.der -keyform DER file1"));
+    done_testing();
+};
+
+subtest "bad files among good ones" => sub {
+    my %bad = map { $_ => 1 } qw(file2 file3 file4 file5 file6 file7 absent folder);
+    my @all = ("absent", @files[0 .. 9], "folder", @files[10 .. $#files]);
+
+    mkdir "folder";
+    unlink glob "*.sig";
+    mkdir "file7.sig";
+    fails("-sign -key key.pem @all", qr/3 of 52 files failed/);
+    like($err, qr/Cannot read "$_"/) foreach qw(absent folder);
+    like($err, qr/Cannot write "file7.sig"/);
+
+    write_file("file2", "altered");
+    write_file("file3.sig", read_file("file3.sig") . "\0");
+    write_file("file4.sig", read_file("file4.sig") . "x" x 1000);
+    write_file("file5.sig", "");
+    unlink "file6.sig";
+    fails("-verify -pubkey pub.pem @all", qr/Cannot read "file6.sig"/);
+    is($out, join "", map { "$_: " . ($bad{$_} ? "FAILED" : "OK") . "\n" } @all);
+    rmdir "file7.sig";
+    done_testing();
+};
+
+subtest "lists" => sub {
+    my @names = ("file1", " with spaces ", "caf\xc3\xa9", "-dash");
+    my %lists = (
+        lf => join("\n", @names),
+        crlf => "\xef\xbb\xbf" . join("\r\n\r\n", @names, ""),
+        cr => join("\r", @names, ""),
+    );
+
+    write_file("./$_", $_) foreach @names, "two\nlines";
+    write_file($_, $lists{$_}) foreach keys %lists;
+    ok(ec2("-sign -key key.pem -list lf"));
+    foreach my $list ("-list lf", "-list crlf", "-list - <cr", "<lf") {
+        ok(ec2("-verify -pubkey pub.pem $list") && $out eq verdicts(@names), $list);
+    }
+    ok(ec2("-verify -pubkey pub.pem -list lf file8") && $out eq verdicts("file8", @names));
+
+    write_file("nul", "two\nlines\0file1\0");
+    ok(ec2("-sign -key key.pem -null <nul") && ec2("-verify -pubkey pub.pem -null <nul"));
+    is($out, verdicts('two\nlines', "file1"));
+    fails("-verify -pubkey pub.pem -list nul", qr/line 2: a NUL byte/);
+    write_file("long", "x" x 5000 . "\nfile1\n");
+    fails("-verify -pubkey pub.pem -list long", qr/line 1: the name is too long/);
+    is($out, verdicts("file1"));
+    fails("-verify -pubkey pub.pem", qr/No files/);
+    fails("-verify -pubkey pub.pem -list folder file1", qr/Cannot read "folder"/);
+    fails("-verify -pubkey pub.pem -list absent", qr/absent/);
+    done_testing();
+};
+
+subtest "more files than one batch" => sub {
+    my @names = (("file1") x 4095, "absent", ("file1") x 9);
+
+    write_file("many", join "\n", @names);
+    fails("-verify -pubkey pub.pem -list many", qr/1 of 4105 files failed/);
+    ok($out eq verdicts(("file1") x 4095) . "absent: FAILED\n" . verdicts(("file1") x 9));
+    done_testing();
+};
+
+# A limit on the size of files stands in for a full disk.
+subtest "no room" => sub {
+    my $signature = read_file("file1.sig");
+
+    write_file("old.pem", "old");
+    local $before = "trap '' XFSZ; ulimit -f 4;";
+    fails("-genkey -curve K-163 -count 100 -out $_", qr/Cannot write "$_"/)
+        foreach qw(old.pem new.pem);
+    fails("-genkey -curve K-163 -count 100", qr/Cannot write "standard output"/);
+    fails("-verify -pubkey pub.pem" . " file1" x 1000, qr/Cannot write "standard output"/);
+    $before = "ulimit -c 0; ulimit -f 4;";
+    ok(!ec2("-genkey -curve K-163 -count 100 -out new.pem"), "killed by the limit");
+    $before = "trap '' XFSZ; ulimit -f 0;";
+    ok(!ec2("-sign -key key.pem file1"));
+    is(read_file("file1.sig"), $signature, "the old signature stays");
+    is(read_file("old.pem"), "old", "and the old keys");
+    is_deeply([grep { -e } "new.pem", glob ".ec2-*"], [], "nothing partial is left");
+    done_testing();
+};
