@@ -81,7 +81,9 @@ def _other_goals(setup: Setup, timings: Timings) -> Iterator[Goal]:
         return timings.cycles(bare.multiple("comb", curve, "bitslice/avx2"))
 
     def scratch(curve: str) -> float:
-        sizes = (timings.facts[load.held(curve, b)]["scratch_bytes"] for b in load.BACKENDS)
+        sizes = [timings.facts[load.held(curve, b)]["scratch_bytes"] for b in load.BACKENDS]
+        if 0 in sizes:
+            raise KeyError(curve)  # a pool did not start, so its size is unknown
         return float(max(sizes)) / 2**20
 
     def batched(column: str, path: str, curve: str) -> float:

@@ -123,7 +123,9 @@ def _memory_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
     for curve in _memory_curves(setup):
         for backend in BACKENDS:
             facts = timings.facts[held(curve, backend)]
-            sizes = (kib(facts[f"{key}_bytes"]) for key in ("entry", "scratch", "light"))
+            sizes = [kib(facts[f"{key}_bytes"]) for key in ("entry", "scratch", "light")]
+            if facts["entry_bytes"] == 0:
+                sizes = ["no pool started", "", ""]
             rows.append([curve, backend, facts["isa"], str(facts.get("size", "")), *sizes])
     yield Table(
         "Memory of a signing thread",
