@@ -31,6 +31,8 @@ def _rates(tree: Path, seconds: int, **env: str) -> tuple[float, float]:
 
 
 def compare(tree: Path, seconds: int) -> None:
+    say(f"openssl ec2 -info -curve {CURVE}")
+    say(_openssl(tree, "ec2", "-info", "-curve", CURVE))
     new = _rates(tree, seconds)
     old = _rates(tree, seconds, OPENSSL_EC2_BACKEND="legacy")
     say(f"\n{'ECDSA on ' + CURVE:16}{'legacy':>12}{'ec2-batch':>12}{'ratio':>9}")
