@@ -79,11 +79,21 @@ void ossl_ec2_single(EC2_SINGLE *e, const EC2_CURVE *curve)
     e->table = NULL;
 }
 
+const EC2_FIELD *ossl_ec2_builtin_field(const EC_GROUP *group)
+{
+    size_t i;
+
+    for (i = 0; i < ossl_ec2_field_count; i++)
+        if (has_field(group, &ossl_ec2_fields[i]))
+            return &ossl_ec2_fields[i];
+    return NULL;
+}
+
 int ossl_ec2_view_ring(EC2_VIEW *view, const EC_GROUP *group)
 {
     const EC2_CURVE *builtin = ossl_ec2_builtin(group);
     EC2_CURVE *curve = &view->curve;
-    const EC2_FIELD *field = ossl_ec2_fields;
+    const EC2_FIELD *field;
 
     if (builtin != NULL) {
         ossl_ec2_single(&view->e, builtin);
@@ -91,12 +101,9 @@ int ossl_ec2_view_ring(EC2_VIEW *view, const EC_GROUP *group)
     }
     if (group == NULL || !has_polynomial(group))
         return 0;
-    while (!has_field(group, field)) {
-        if (++field == ossl_ec2_fields + ossl_ec2_field_count) {
-            ossl_ec2_field_init_var(&view->field, group->poly);
-            field = &view->field;
-            break;
-        }
+    if ((field = ossl_ec2_builtin_field(group)) == NULL) {
+        ossl_ec2_field_init_var(&view->field, group->poly);
+        field = &view->field;
     }
     memset(curve, 0, sizeof(*curve));
     curve->id = -1;

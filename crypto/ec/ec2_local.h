@@ -79,6 +79,7 @@ typedef struct {
 
 /* The built-in curve whose (f, a, b, Gx, Gy, n, h) all equal the group's. */
 const EC2_CURVE *ossl_ec2_builtin(const EC_GROUP *group);
+const EC2_FIELD *ossl_ec2_builtin_field(const EC_GROUP *group);
 /* Good for sums and products, even if the polynomial is reducible. */
 int ossl_ec2_view_ring(EC2_VIEW *view, const EC_GROUP *group);
 /* Makes such a view good for all arithmetic that needs no order. */

@@ -50,7 +50,7 @@ EC2_ROW *ossl_ec2_comb_single(EC2_WORK *w, const EC2_TABLE *table,
     for (i = 0; i < run; i++, data += 2 * entries * w->size) {
         for (lane = 0; lane < w->lanes; lane++)
             digit(table, &u, lane * run + i, &index[lane], &negative[lane]);
-        w->v.ops->gather(term, data, entries, 2, index);
+        ossl_ec2_gather(w, term, data, entries, 2, index);
         ec2_add_if(w, EC2_L(w, term), negative, w->one);
         if (i == 0)
             ec2_copy(w, sum, term, 3);

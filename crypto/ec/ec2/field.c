@@ -13,6 +13,7 @@ static void flip_bit(uint64_t *a, int i)
 void ossl_ec2_field_init_var(EC2_FIELD *field, const int *exponents)
 {
     const int m = exponents[0], top = (m + 63) / 64 * 64;
+    uint64_t term[EC2_WORDS];
     const int *e;
     int i, j;
 
@@ -25,19 +26,16 @@ void ossl_ec2_field_init_var(EC2_FIELD *field, const int *exponents)
         flip_bit(field->tail, exponents[i + 1] + top - m);
     }
 
-    /*
-     * Long division of tail * z^top by z^top + tail, on the upper half alone:
-     * from the top down, each bit of the quotient adds to lower ones.
-     */
-    memcpy(field->barrett, field->tail, sizeof(field->barrett));
-    for (j = field->words - 1; j >= 0; j--) {
-        uint64_t pending = ~(uint64_t)0;
+    /* z^(2 top) / (z^top + tail) = z^top + tail + tail^2 / z^top + ... */
+    memcpy(term, field->tail, sizeof(field->tail));
+    while (ec2_words_zero(term, field->words) == 0) {
+        for (j = 0; j < field->words; j++) {
+            uint64_t next = 0;
 
-        while ((field->barrett[j] & pending) != 0) {
-            i = 63 - __builtin_clzll(field->barrett[j] & pending);
-            pending = ((uint64_t)1 << i) - 1;
-            for (e = exponents; *e++ != 0 && 64 * j + i + *e >= m;)
-                flip_bit(field->barrett, 64 * j + i + *e - m);
+            for (e = exponents; *e++ != 0 && 64 * j + m - *e < top;)
+                next ^= ec2_words_bits(term, 64 * j + m - *e, 64);
+            field->barrett[j] ^= term[j];
+            term[j] = next;
         }
     }
 }

@@ -131,9 +131,14 @@ void ossl_ec2_lambda_select(EC2_WORK *w, EC2_ROW *r, const uint8_t *mask,
 /* Opposite points need no care: the formula gives Z = 0, which is right. */
 void ossl_ec2_lambda_add_complete(EC2_WORK *w, EC2_ROW *p, const EC2_ROW *q)
 {
-    EC2_ROW *sum = ec2_rows(w, 3), *twice;
+    EC2_ROW *sum, *twice;
     uint8_t mask[2] = { 0 };
 
+    if (w->is_public) {
+        ossl_ec2_lambda_add(w, p, p, q);
+        return;
+    }
+    sum = ec2_rows(w, 3);
     add(w, sum, p, q, 0, mask);
     twice = ec2_rows(w, 3);
     ossl_ec2_lambda_double(w, twice, p);

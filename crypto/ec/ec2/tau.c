@@ -242,7 +242,7 @@ static EC2_ROW *horner(EC2_WORK *w, const EC2_SCALAR *k, const EC2_POINT *p,
         }
         if (j > 0)
             apply_s(w, sum, sum, 4);
-        w->v.ops->gather(term, table, ENTRIES, 3, index);
+        ossl_ec2_gather(w, term, table, ENTRIES, 3, index);
         ec2_add_if(w, EC2_L(w, term), negative, EC2_Z(w, term));
         if (j == 0)
             ec2_copy(w, sum, term, 3);

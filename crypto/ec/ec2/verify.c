@@ -120,6 +120,7 @@ EC2_NOINLINE void ossl_ec2_verify_part_var(EC2_VERIFICATION *job, int part)
     EC2_ROW *sum;
     int i;
 
+    w->is_public = 1;
     if (part == 0) {
         sum = job->share != 0 ? shared_product_var(w, job, 0)
                               : product_var(w, &job->v, &job->q, job->in_subgroup);

@@ -15,6 +15,7 @@ void ossl_ec2_work_init_field(EC2_WORK *w, const EC2_FIELD *field,
     w->v.blocks = (lanes + ops->lanes - 1) / ops->lanes;
     w->v.scratch = memory;
     w->curve = NULL;
+    w->is_public = 0;
     w->lanes = w->v.blocks * ops->lanes;
     w->size = w->v.blocks * ops->block_size;
     w->next = w->used = (EC2_ROW *)memory
@@ -59,6 +60,27 @@ EC2_NOINLINE void ossl_ec2_burn_stack(void)
     unsigned char stack[EC2_DEEP];
 
     ec2_wipe(stack, sizeof(stack));
+}
+
+static void gather_var(const EC2_WORK *w, EC2_ROW *r, const EC2_ROW *table,
+    size_t width, const uint8_t *index)
+{
+    static const uint8_t lane_0[3][2] = { { 0xff, 0 }, { 0xff, 0 }, { 0xff, 0 } };
+    const size_t size = width * w->size;
+    EC2_VEC v = w->v;
+
+    v.blocks = width;
+    v.ops->select(&v, r, (const uint8_t *)lane_0, table + index[0] * size,
+        table + index[w->lanes - 1] * size);
+}
+
+void ossl_ec2_gather(const EC2_WORK *w, EC2_ROW *r, const EC2_ROW *table,
+    size_t entries, size_t width, const uint8_t *index)
+{
+    if (w->is_public)
+        gather_var(w, r, table, width, index);
+    else
+        w->v.ops->gather(r, table, entries, width, index);
 }
 
 void ossl_ec2_store_first(const EC2_WORK *w, uint64_t *r, const EC2_ROW *a)

@@ -21,6 +21,11 @@ typedef struct {
     /* Rows are a stack: to release some, put |next| back. */
     EC2_ROW *next, *used, *end;
     EC2_ROW *one, *a; /* 1 and the curve's a, in every lane */
+    /*
+     * Set by verification alone.  Tables are then indexed, and no addition is
+     * complete: an exceptional case leaves Z = 0, for the caller to find.
+     */
+    int is_public;
 } EC2_WORK;
 
 /* The rows that ossl_ec2_work_init() takes. */
@@ -129,6 +134,10 @@ EC2_INLINE int ec2_equals_var(const EC2_FIELD *field, const uint64_t *a,
 {
     return a[0] == c && ec2_words_zero(a + 1, field->words - 1) != 0;
 }
+
+/* For a single operation: lane i of r = lane i of entry index[i], of |width| rows. */
+void ossl_ec2_gather(const EC2_WORK *w, EC2_ROW *r, const EC2_ROW *table,
+    size_t entries, size_t width, const uint8_t *index);
 
 /* For a single operation: lane 0 of a row, and whether it is zero. */
 void ossl_ec2_store_first(const EC2_WORK *w, uint64_t *r, const EC2_ROW *a);
