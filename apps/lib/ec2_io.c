@@ -84,6 +84,13 @@ static int read_entry(EC2_NAMES *names, char *name, size_t *len)
     return *len > 0;
 }
 
+static int is_blank(const char *text, size_t len)
+{
+    while (len > 0 && (text[len - 1] == ' ' || text[len - 1] == '\t'))
+        len--;
+    return len == 0;
+}
+
 static char *copy_of(const char *text, size_t len)
 {
     char *copy = app_malloc(len + 1, "file name");
@@ -113,7 +120,7 @@ char *ec2_next_name(EC2_NAMES *names)
         skip = names->line == 1 && len >= bom && memcmp(name, UTF8_BOM, bom) == 0 ? bom : 0;
         if (len == MAX_NAME)
             list_error(names, "the name is too long");
-        else if (len > skip)
+        else if (names->null_separated ? len > skip : !is_blank(name + skip, len - skip))
             return copy_of(name + skip, len - skip);
     }
     BIO_free(names->list);

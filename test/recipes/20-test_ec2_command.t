@@ -160,7 +160,7 @@ subtest "lists" => sub {
     my %lists = (
         lf => join("\n", @names),
         crlf => "\xef\xbb\xbf" . join("\r\n\r\n", @names, ""),
-        cr => join("\r", @names, ""),
+        cr => join("\r", @names, " \t", ""),
     );
 
     write_file("./$_", $_) foreach @names, "two\nlines";
