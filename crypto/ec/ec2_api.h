@@ -42,6 +42,15 @@ typedef struct {
  */
 const EC_KEY *ossl_ec2_resolve(EC2_RESOLVER *resolver, EVP_PKEY *pkey);
 
+/* ec2_api_plan.c: where and whether to batch */
+
+/* Chooses the ISA for so many combs, or ladders.  Returns 0 for the legacy code. */
+int ossl_ec2_plan_items(EC2_RUN *run, const EC2_CURVE *curve, size_t count, int ladders);
+size_t ossl_ec2_whole_blocks(const EC2_RUN *run, size_t count);
+/* Whether so many items go faster together, or the user named a back end. */
+int ossl_ec2_comb_pays(const EC2_RUN *run, size_t count);
+int ossl_ec2_ladder_pays(const EC2_RUN *run, size_t count);
+
 /* ec2_api_call.c: the three steps */
 
 typedef struct {
@@ -103,9 +112,6 @@ int ossl_ec2_call(EC2_CALL *call, OSSL_LIB_CTX *libctx, const char *propq,
     int complete);
 void ossl_ec2_each_chunk(EC2_WORKER *w, const EC2_ITEM *items, size_t count,
     EC2_CHUNK_FN *fn, const void *arg);
-/* Whether so many items go faster together, or the user named a back end. */
-int ossl_ec2_comb_pays(const EC2_RUN *run, size_t count);
-int ossl_ec2_ladder_pays(const EC2_RUN *run, size_t count);
 /* Loads a public key.  Returns 0 unless it is finite, reduced and on the curve. */
 int ossl_ec2_load_public_var(const EC2_SINGLE *e, EC2_POINT *q, const EC_KEY *key);
 int ossl_ec2_has_order_n_var(const EC2_SINGLE *e, const EC2_POINT *q);

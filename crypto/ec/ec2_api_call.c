@@ -14,44 +14,8 @@
 /* The status of an item that nobody has settled yet. */
 #define PENDING INT_MIN
 
-/* A chunk's inversions cost about as much as this many single operations. */
-#define CHUNK_OVERHEAD 1
 /* Fewer items than this do not repay a worker's memory and table. */
 #define FEW_ITEMS 8
-/* What an endomorphism, which only single operations use, is taken to save. */
-#define ENDOMORPHISM_GAIN 3
-
-static size_t whole_blocks(const EC2_RUN *run, size_t count)
-{
-    const size_t lanes = run->batch.ops->lanes;
-
-    return (count + lanes - 1) / lanes * lanes;
-}
-
-static int pays(const EC2_RUN *run, size_t count, unsigned int handicap)
-{
-    const int id = run->batch.curve->field->id;
-    const uint64_t together = run->isa->plans[id].batch_cost;
-    const uint64_t alone = ossl_ec2_single_isa(ossl_ec2_cpu())->plans[id].single_cost;
-
-    if (count > run->batch.size)
-        count = run->batch.size;
-    return count > 0
-        && (ossl_ec2_backend() != EC2_BACKEND_AUTO
-            || handicap * whole_blocks(run, count) * together + CHUNK_OVERHEAD * alone
-                < count * alone);
-}
-
-int ossl_ec2_comb_pays(const EC2_RUN *run, size_t count)
-{
-    return pays(run, count, 1);
-}
-
-int ossl_ec2_ladder_pays(const EC2_RUN *run, size_t count)
-{
-    return pays(run, count,
-        run->batch.curve->family == EC2_PLAIN ? 1 : ENDOMORPHISM_GAIN);
-}
 
 int ossl_ec2_load_public_var(const EC2_SINGLE *e, EC2_POINT *q, const EC_KEY *key)
 {
@@ -78,7 +42,7 @@ void ossl_ec2_each_chunk(EC2_WORKER *w, const EC2_ITEM *items, size_t count,
     size_t chunks = (count + w->run.batch.size - 1) / w->run.batch.size, size;
 
     for (; count > 0; items += size, count -= size, chunks--) {
-        size = whole_blocks(&w->run, (count + chunks - 1) / chunks);
+        size = ossl_ec2_whole_blocks(&w->run, (count + chunks - 1) / chunks);
         if (size > count)
             size = count;
         fn(w, items, size, arg);
@@ -94,7 +58,7 @@ static void work(EC2_WORKER *w)
     void *memory;
 
     if (w->count < size)
-        size = w->run.batch.size = whole_blocks(&w->run, w->count);
+        size = w->run.batch.size = ossl_ec2_whole_blocks(&w->run, w->count);
     bytes = size * (2 * sizeof(EC2_SCALAR) + sizeof(EC2_POINT) + sizeof(*w->lanes))
         + 2 * EC2_ALIGN + ossl_ec2_run_memory(&w->run);
     memory = secret ? OPENSSL_secure_malloc(bytes) : OPENSSL_malloc(bytes);
@@ -151,14 +115,12 @@ static size_t find_items(EC2_CALL *call, EC2_ITEM *items)
 
 static void settle_curve(EC2_CALL *call, EC2_ITEM *items, size_t count)
 {
+    const int only_comb = (call->op->flags & EC2_OP_ONLY_COMB) != 0;
     EC2_WORKER w = { 0 };
 
-    /* The verdict is for a full batch of k * G; each operation has its own. */
-    ossl_ec2_run_plan(&w.run, items->curve);
-    if (w.run.isa == NULL)
+    if (!ossl_ec2_plan_items(&w.run, items->curve, count, !only_comb))
         return;
-    if (!ossl_ec2_comb_pays(&w.run, count)
-        && ((call->op->flags & EC2_OP_ONLY_COMB) != 0 || count < FEW_ITEMS))
+    if (!ossl_ec2_comb_pays(&w.run, count) && (only_comb || count < FEW_ITEMS))
         return;
     if (call->op->compare != NULL)
         qsort(items, count, sizeof(*items), call->op->compare);

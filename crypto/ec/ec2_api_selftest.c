@@ -117,10 +117,7 @@ static int check_batches(CASES *c, OSSL_LIB_CTX *libctx, const EC2_ISA *isa)
     size_t i;
     int ok;
 
-    run.isa = isa;
-    run.window = isa->plans[curve->field->id].window;
-    run.batch.curve = curve;
-    run.batch.ops = isa->ops(curve->field);
+    ossl_ec2_run_init(&run, curve, isa);
     run.batch.size = count;
     memory = OPENSSL_malloc(EC2_ALIGN + ossl_ec2_run_memory(&run));
     ok = memory != NULL && ossl_ec2_run_attach(&run, libctx, ec2_align(memory));

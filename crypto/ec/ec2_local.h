@@ -186,6 +186,8 @@ typedef struct {
     EC2_POINT *points;
 } EC2_RUN;
 
+/* Takes the window and size that were tuned for a built-in curve on this ISA. */
+void ossl_ec2_run_init(EC2_RUN *run, const EC2_CURVE *curve, const EC2_ISA *isa);
 /*
  * Chooses the ISA, window and size for a built-in curve.  Returns 0 if the user
  * named no back end and single operations are faster.

@@ -7,22 +7,27 @@
 
 #include "ec2_local.h"
 
+void ossl_ec2_run_init(EC2_RUN *run, const EC2_CURVE *curve, const EC2_ISA *isa)
+{
+    const EC2_PLAN *plan = &isa->plans[curve->field->id];
+
+    run->isa = isa;
+    run->window = plan->window;
+    run->batch.curve = curve;
+    run->batch.ops = isa->ops(curve->field);
+    run->batch.size = plan->size;
+}
+
 int ossl_ec2_run_plan(EC2_RUN *run, const EC2_CURVE *curve)
 {
     const unsigned int cpu = ossl_ec2_cpu();
     const int backend = ossl_ec2_backend(), id = curve->field->id;
-    const EC2_PLAN *plan;
 
     if (backend == EC2_BACKEND_LEGACY)
         return 0;
-    run->isa = ossl_ec2_batch_isa(cpu, backend, curve->field);
-    plan = &run->isa->plans[id];
-    run->window = plan->window;
-    run->batch.curve = curve;
-    run->batch.ops = run->isa->ops(curve->field);
-    run->batch.size = plan->size;
+    ossl_ec2_run_init(run, curve, ossl_ec2_batch_isa(cpu, backend, curve->field));
     return backend != EC2_BACKEND_AUTO
-        || plan->batch_cost < ossl_ec2_single_isa(cpu)->plans[id].single_cost;
+        || run->isa->plans[id].batch_cost < ossl_ec2_single_isa(cpu)->plans[id].single_cost;
 }
 
 static size_t items_size(const EC2_RUN *run)
