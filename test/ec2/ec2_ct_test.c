@@ -149,6 +149,7 @@ static void use_group(const EC_GROUP *group)
     sign(key);
     derive(key, key->pub_key);
     multiply(group);
+    MUST(EC_KEY_generate_key(key)); /* into the objects that it has */
     EC_KEY_free(key);
 }
 

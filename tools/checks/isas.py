@@ -13,6 +13,7 @@ from fork.common import ROOT, Failure, make, run, say
 from .curve_lists import FAMILIES, MIXED, CurveList
 from .layers import (
     ARM_ISAS,
+    CCACHE,
     EC,
     JOBS,
     PORTABLE,
@@ -110,13 +111,14 @@ def check(targets: Sequence[str], quick: bool, seed: str) -> None:
 
 # The whole library, less what the tests of the method do not need.
 CROSS = {"i686": "linux-x86", "aarch64": "linux-aarch64"}
-LEAN = "no-shared no-module no-apps no-docs no-legacy no-ml-dsa no-ml-kem no-slh-dsa no-cmp no-cms"
+LEAN = "no-shared no-module no-docs no-legacy no-ml-dsa no-ml-kem no-slh-dsa no-cmp no-cms"
+LEAN += " no-quic no-ct no-ts no-ocsp no-srp no-sm4 no-aria no-camellia no-seed no-whirlpool"
 
 
 def check_library(machine: str) -> None:
     folder = f"build-{machine}"
     options = "enable-ec2-batch", "--strict-warnings", "-O1", "-static", *LEAN.split()
-    env = {"EC2_BUILD_DIR": folder, "CC": f"{machine}-linux-gnu-gcc"}
+    env = {"EC2_BUILD_DIR": folder, "CC": " ".join([*CCACHE, f"{machine}-linux-gnu-gcc"])}
     tests = {name: f"test/ec2/ec2_{name}_test" for name in ("dispatch", "method", "custom")}
     say(f"{machine}: building the library in {folder}")
     run([ROOT / "Configure", CROSS[machine], *options], cwd=ROOT, env=env)

@@ -23,6 +23,7 @@ WORK = ROOT / "build-checks"
 EC = ROOT / "crypto/ec"
 TESTS = ROOT / "test/ec2"
 SWEEP = [TESTS / f"layers/{name}.c" for name in ("sweep", "compare", "reference")]
+CCACHE = ["ccache"] if shutil.which("ccache") else []
 JOBS = int(os.environ.get("JOBS") or os.cpu_count() or 1)
 
 # What /proc/cpuinfo must show. The order is that of isa.c.
@@ -118,9 +119,8 @@ class Build:
     def _compile(self, source: Path) -> Path:
         if source not in self._objects:
             target = self.folder / f"{'-'.join(source.parts[-3:])}.o"
-            ccache = ["ccache"] if shutil.which("ccache") else []
             flags = *self.flags, *self.extra.get(source.name, ())
-            run([*ccache, self.cc, *flags, "-c", "-o", target, source])
+            run([*CCACHE, self.cc, *flags, "-c", "-o", target, source])
             self._objects[source] = target
         return self._objects[source]
 

@@ -90,7 +90,7 @@ static void in_subgroup(void)
 static void decompress(void)
 {
     out.p[0] = in.p[0];
-    ossl_ec2_decompress(&single, out.p, (int)(in.k->w[0] & 1));
+    ossl_ec2_decompress(&single, out.p, 1);
 }
 
 static void field_div(void)
