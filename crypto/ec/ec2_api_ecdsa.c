@@ -244,7 +244,7 @@ static void verify_chunk_var(EC2_WORKER *w, const EC2_ITEM *items, size_t count,
     if (table == NULL && !ossl_ec2_ladder_pays(run, used)) {
         for (i = 0; i < used; i++) {
             if (w->single.table == NULL)
-                ossl_ec2_find_table(call->resolver.libctx, &w->single);
+                ossl_ec2_find_public_table(call->resolver.libctx, &w->single);
             settle(w, i, ossl_ec2_ecdsa_verify_var(&w->single, &r[i], &s[i], &z[i], &q[i]));
         }
         return;

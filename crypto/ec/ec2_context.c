@@ -13,9 +13,12 @@
 #include "crypto/cryptlib.h"
 #include "internal/list.h"
 
+/* A wide table costs about what it saves in this many verifications. */
+#define USES_BEFORE_WIDE_TABLE 256
+
 typedef struct {
-    unsigned int uses;
-    EC2_OWNED_TABLE *single[2]; /* by lanes, less 1 */
+    unsigned int uses, verifications;
+    EC2_OWNED_TABLE *single[2], *wide[2]; /* by lanes, less 1 */
     EC2_OWNED_TABLE *batch[EC2_MAX_WINDOW + 1]; /* by window */
 } TABLES;
 
@@ -38,8 +41,7 @@ typedef struct {
     int has_key;
     CRYPTO_THREAD_LOCAL key;
     /* Freeing a context runs only the calling thread's stop handlers. */
-    OSSL_LIST(thread)
-    threads;
+    OSSL_LIST(thread) threads;
 } CONTEXT;
 
 static CONTEXT *context_of(OSSL_LIB_CTX *libctx)
@@ -87,8 +89,10 @@ void ossl_ec2_context_free(void *data)
         thread_free(thread);
     }
     for (i = 0; context->tables != NULL && i < ossl_ec2_curve_count; i++) {
-        for (j = 0; j < OSSL_NELEM(context->tables[i].single); j++)
+        for (j = 0; j < OSSL_NELEM(context->tables[i].single); j++) {
             OPENSSL_free(context->tables[i].single[j]);
+            OPENSSL_free(context->tables[i].wide[j]);
+        }
         for (j = 0; j < OSSL_NELEM(context->tables[i].batch); j++)
             OPENSSL_free(context->tables[i].batch[j]);
     }
@@ -114,19 +118,35 @@ static const EC2_TABLE *table_in(EC2_OWNED_TABLE **slot, const EC2_SINGLE *e,
     return &table->table;
 }
 
+/* Stops counting there, so that threads then only read the count. */
+static int has_reached(unsigned int *count, unsigned int limit)
+{
+    if (__atomic_load_n(count, __ATOMIC_RELAXED) >= limit)
+        return 1;
+    __atomic_fetch_add(count, 1, __ATOMIC_RELAXED);
+    return 0;
+}
+
 void ossl_ec2_find_table(OSSL_LIB_CTX *libctx, EC2_SINGLE *e)
 {
     CONTEXT *context = context_of(libctx);
-    TABLES *tables;
+    TABLES *tables = context != NULL ? &context->tables[e->curve->id] : NULL;
 
-    if (context == NULL)
-        return;
-    tables = &context->tables[e->curve->id];
-    if (__atomic_load_n(&tables->uses, __ATOMIC_RELAXED) < EC2_USES_BEFORE_TABLE)
-        __atomic_fetch_add(&tables->uses, 1, __ATOMIC_RELAXED);
-    else
+    if (tables != NULL && has_reached(&tables->uses, EC2_USES_BEFORE_TABLE))
         e->table = table_in(&tables->single[e->ops->lanes - 1], e,
             EC2_SINGLE_WINDOW, 0);
+}
+
+void ossl_ec2_find_public_table(OSSL_LIB_CTX *libctx, EC2_SINGLE *e)
+{
+    CONTEXT *context = context_of(libctx);
+    TABLES *tables = context != NULL ? &context->tables[e->curve->id] : NULL;
+
+    if (tables != NULL && has_reached(&tables->verifications, USES_BEFORE_WIDE_TABLE))
+        e->table = table_in(&tables->wide[e->ops->lanes - 1], e,
+            EC2_PUBLIC_WINDOW(e->curve->field), 0);
+    if (e->table == NULL)
+        ossl_ec2_find_table(libctx, e);
 }
 
 const EC2_TABLE *ossl_ec2_batch_table(OSSL_LIB_CTX *libctx,

@@ -226,7 +226,7 @@ int ossl_ec2_verify_sig(const unsigned char *digest, int len,
         && ossl_ec2_load_sig_var(&curve->n, &r, &s, sig)) {
         ossl_ec2_single(&e, curve);
         if (ossl_ec2_load_point(&e, &q, key->pub_key) && q.infinity == 0) {
-            ossl_ec2_find_table(key->libctx, &e);
+            ossl_ec2_find_public_table(key->libctx, &e);
             ossl_ec2_ecdsa_digest(&curve->n, &z, digest, len);
             verdict = ossl_ec2_verify_with_partner_var(key->libctx, &e, &r, &s, &z, &q);
             if (verdict >= 0)

@@ -123,6 +123,8 @@ static ossl_unused ossl_inline void *ec2_align(void *memory)
 
 /* Sets e->table for a built-in curve, once the curve has been used that often. */
 void ossl_ec2_find_table(OSSL_LIB_CTX *libctx, EC2_SINGLE *e);
+/* The same for verification, which in time gets a wider table. */
+void ossl_ec2_find_public_table(OSSL_LIB_CTX *libctx, EC2_SINGLE *e);
 /* Returns NULL if memory is short. */
 const EC2_TABLE *ossl_ec2_batch_table(OSSL_LIB_CTX *libctx,
     const EC2_CURVE *curve, int window);

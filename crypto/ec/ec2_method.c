@@ -64,14 +64,13 @@ static int is_on_curve(const EC_GROUP *group, const EC_POINT *point, BN_CTX *ctx
 static int field_div(const EC_GROUP *group, BIGNUM *r, const BIGNUM *a,
     const BIGNUM *b, BN_CTX *ctx)
 {
-    const EC2_FIELD *field = NULL;
+    const EC2_FIELD *field = ossl_ec2_builtin_field(group);
     uint64_t t[2][EC2_WORDS];
     EC2_VIEW view;
     int ok;
 
-    if (ossl_ec2_view_ring(&view, group))
-        field = view.e.curve->field;
-    if (field != NULL && field->id >= 0 && !BN_is_zero(b)
+    /* Proving any other polynomial irreducible would eat the gain. */
+    if (field != NULL && ossl_ec2_view_ring(&view, group) && !BN_is_zero(b)
         && ossl_ec2_bn_to_words(t[0], field->words, a, field->m)
         && ossl_ec2_bn_to_words(t[1], field->words, b, field->m)) {
         ossl_ec2_field_div(&view.e, t[0], t[0], t[1]);

@@ -28,7 +28,7 @@ static int test_shares(int i)
 
     ec2t_start(i);
     group = ec2t_group(OBJ_sn2nid(curve->name));
-    for (round = 0; ok && round < 2 * ec2t_rounds(); round++) {
+    for (round = 0; ok && round < 3 * ec2t_rounds(); round++) {
         EC_KEY *key = ec2t_key(group, ec2t_random_scalar(group->order));
         ECDSA_SIG *sig = ECDSA_do_sign(digest, sizeof(digest), key);
         EC2_VERIFICATION job;
@@ -43,6 +43,11 @@ static int test_shares(int i)
             if (!ok)
                 break;
             ossl_ec2_single(&e, curve);
+            /* First with no table, and then with the wide one. */
+            while (round > 0 && (e.table == NULL || e.table->window == EC2_SINGLE_WINDOW)) {
+                e.table = NULL;
+                ossl_ec2_find_public_table(NULL, &e);
+            }
             ossl_ec2_verify_begin_var(&job, &e, &r, &s, &z, &q, 2);
             ossl_ec2_verify_part_var(&job, 1);
             ossl_ec2_verify_part_var(&job, 0);

@@ -50,7 +50,8 @@ def _leaps(field: Field, curves: Sequence[Curve]) -> list[int]:
 
 
 def _long_runs(field: Field) -> list[int]:
-    return [run for i in (1, 2) if (run := (field.m - 1) >> i) >= MIN_LEAP]
+    halvings = (1, 2) if field.words <= 5 else (1,)
+    return [run for i in halvings if (run := (field.m - 1) >> i) >= MIN_LEAP]
 
 
 def _field(field: Field, name: str, index: int, leaps: list[int]) -> str:

@@ -8,13 +8,6 @@
  * one block of LIMBS registers.
  */
 
-/* On one lane, long products leave nothing to gain by pairing. */
-#if V_LANES == 2 || (V_LANES == 1 && LIMBS <= 2 && !defined(V_COMPACT))
-#define HAS_LADDER 1
-#else
-#define HAS_LADDER 0
-#endif
-
 #define MUL1 KERNEL(mul1)
 #define SQR1 KERNEL(sqr1)
 #define SQR_ROW KERNEL(sqr_row)
@@ -55,7 +48,7 @@ static V_TARGET void KERNEL(sqr)(const EC2_VEC *v, void *r, const void *a,
         a = out;
     }
 #endif
-#ifndef V_COMPACT
+#if LIMBS <= 3 && !defined(V_COMPACT)
     /* A lone block has nothing to overlap with, and stays in registers. */
     if (v->blocks == 1) {
         V t[LIMBS];
@@ -70,7 +63,7 @@ static V_TARGET void KERNEL(sqr)(const EC2_VEC *v, void *r, const void *a,
     SQR_ROW(v, out, a, times);
 }
 
-#if HAS_LADDER
+#if V_LANES <= 2 && !defined(V_COMPACT)
 /* A step is three pairs of products and two pairs of squares. */
 static V_TARGET void KERNEL(ladder)(const EC2_VEC *v, void *p_io, void *q_io,
     const void *x, const void *sqrt_b, const uint64_t *k, size_t bits)
@@ -130,12 +123,11 @@ static const EC2_OPS KERNEL(ops) = {
 #ifdef V_COMPACT
     .slow_products = 1,
 #endif
-#if HAS_LADDER
+#if V_LANES <= 2 && !defined(V_COMPACT)
     .ladder = KERNEL(ladder),
 #endif
 };
 
-#undef HAS_LADDER
 #undef MUL1
 #undef SQR1
 #undef SQR_ROW

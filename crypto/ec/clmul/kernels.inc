@@ -111,7 +111,7 @@ const EC2_OPS *V_ISA(const EC2_FIELD *field)
     if (field->id >= 0)
         return fixed_kernels[field->id];
 #if V_LANES <= 2
-    if (field->words >= MIN_SHORT_WORDS
+    if (field->words >= MIN_SHORT_WORDS && field->words <= MAX_SHORT_WORDS
         && ec2_words_zero(field->tail + 2, EC2_WORDS - 2) != 0)
         return short_kernels[field->words - MIN_SHORT_WORDS];
     return barrett_kernels[field->words - 1];

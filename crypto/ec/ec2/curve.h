@@ -134,6 +134,8 @@ void ossl_ec2_mul_base(const EC2_SINGLE *e, EC2_POINT *r, const EC2_SCALAR *k,
 
 #define EC2_MAX_WINDOW 9
 #define EC2_SINGLE_WINDOW 5
+/* Verification does not scan its table, so only the size limits the window. */
+#define EC2_PUBLIC_WINDOW(field) ((field)->words <= 5 ? 7 : 6)
 
 /*
  * Describes a table with 2 <= window and 2^window < n, for single operations on
