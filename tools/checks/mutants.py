@@ -66,16 +66,18 @@ MUTANTS = (
     Mutant(
         "GLS254 ends in a doubling", "gls254.c", "ossl_ec2_lambda_select(w, sum, &zero, term, sum);"
     ),
+    Mutant("halving finds the wrong root first", "halve.c", "lambda[0] ^= trace;"),
+    Mutant("halving's digits carry out", "halve.c", "(int8_t)carry;", "0;"),
     Mutant("a point can be halved only once", "point.c", "if (curve->h == 4)", "if (0)"),
     Mutant("x = 0 is decompressed", "point.c", "ec2_select(w, y, order_2,", "(void)(w, y, 0,"),
-    Mutant("a key is outside the subgroup", "ecdsa.c", "ossl_ec2_in_subgroup(e, q)", "1"),
+    Mutant("a key is outside the subgroup", "verify.c", "ossl_ec2_in_subgroup(e, q)", "1"),
     Mutant(
         "verification meets an exceptional sum",
-        "ecdsa.c",
+        "verify.c",
         "ossl_ec2_first_is_zero(w, EC2_Z(w, sum)) != 0",
         "0",
     ),
-    Mutant("a signature's x is above n", "ecdsa.c", "if (carry != 0)", "if (1)"),
+    Mutant("a signature's x is above n", "verify.c", "if (carry != 0)", "if (1)"),
 )
 
 

@@ -4,6 +4,8 @@
  */
 
 #include "compare.h"
+#include "ec2/halve.h"
+#include "ec2/lambda.h"
 
 #define MAX_ISAS 12
 
@@ -13,7 +15,7 @@ typedef struct {
     EC2_SINGLE single, with_table; /* if the ISA has a single path */
     EC2_TABLE table;
     EC2_BATCH batch;
-    unsigned long results;
+    unsigned long results, halved, not_halved;
 } PATH;
 
 static PATH paths[MAX_ISAS], *paths_end = paths;
@@ -48,7 +50,7 @@ void compare_begin(const EC2_CURVE *selected)
 
     curve = selected;
     EACH_PATH (path) {
-        path->results = 0;
+        path->results = path->halved = path->not_halved = 0;
         path->batch.curve = path->single.curve = curve;
         path->batch.ops = path->single.ops = path->isa->ops(curve->field);
         path->batch.size = EC2_MAX_LANES;
@@ -69,6 +71,8 @@ void compare_end(void)
     EACH_PATH (path) {
         if (path->results == 0)
             fail("%s: nothing ran on %s", curve->name, path->name);
+        if (path->not_halved > path->halved)
+            fail("%s on %s: halving mostly gives up", curve->name, path->name);
         printf("    %-18s %9lu results agree\n", path->name, path->results);
     }
 }
@@ -247,9 +251,42 @@ void compare_combs(const FACT *facts, size_t count, int window)
     free_table(&table);
 }
 
+/* Halving takes t bits of k, and leaves the rest to another multiplication. */
+static void halve(PATH *path, const FACT *fact, int t)
+{
+    EC2_ARENA arena;
+    EC2_WORK *w = ossl_ec2_arena_open(&arena, &path->single);
+    EC2_SCALAR whole;
+    EC2_POINT r, rest;
+
+    ossl_ec2_lambda_store(w, &r, ossl_ec2_halve_var(w, &fact->k, &fact->p, t), 0);
+    if (r.infinity != 0) {
+        path->not_halved++; /* which its contract allows */
+        return;
+    }
+    path->halved++;
+    ossl_ec2_halve_rest(&curve->n, &whole, &fact->k, t);
+    ossl_ec2_mul(&path->single, &rest, whole.w, curve->n.bits, &fact->p, draw_blind(blinds), 0);
+    ossl_ec2_add(&path->single, &r, &r, &rest);
+    expect_product(path, &r, 0, "halving", fact);
+}
+
+void compare_halving(const FACT *fact)
+{
+    PATH *path;
+
+    EACH_SINGLE_PATH (path) {
+        if (ec2_can_halve(curve) && ossl_ec2_in_subgroup(&path->single, &fact->p) != 0) {
+            halve(path, fact, curve->n.bits);
+            halve(path, fact, 1 + random_word() % curve->n.bits);
+        }
+    }
+}
+
 /* With s = r / v and z = u s, the verifier arrives at u g + v q for any r. */
 static void verdicts(const FACT *ug, const FACT *vq, const EC2_SCALAR *r, int right)
 {
+    EC2_VERIFICATION job;
     EC2_SCALAR s, z;
     PATH *path;
 
@@ -259,8 +296,11 @@ static void verdicts(const FACT *ug, const FACT *vq, const EC2_SCALAR *r, int ri
     EACH_SINGLE_PATH (path) {
         expect(path, ossl_ec2_ecdsa_verify_var(&path->single, r, &s, &z, &vq->p) == right,
             "verification", &vq->k, &vq->p);
-        expect(path, ossl_ec2_ecdsa_verify_var(&path->with_table, r, &s, &z, &vq->p) == right,
-            "verification with a table", &vq->k, &vq->p);
+        ossl_ec2_verify_begin_var(&job, &path->with_table, r, &s, &z, &vq->p, 2);
+        ossl_ec2_verify_part_var(&job, 1);
+        ossl_ec2_verify_part_var(&job, 0);
+        expect(path, ossl_ec2_verify_end_var(&job) == right,
+            "verification with a table, as on two threads", &vq->k, &vq->p);
     }
 }
 

@@ -31,6 +31,8 @@ void compare_combs(const FACT *facts, size_t count, int window);
 void compare_base_without_table(const FACT *facts, size_t count);
 /* Signatures that lead to u * g + v * q, where u < n and 0 < v < n. */
 void compare_verdicts(const FACT *ug, const FACT *vq);
+/* Halve-and-add, if the curve and the point allow it, for 0 < k < n. */
+void compare_halving(const FACT *fact);
 /* Validation and decompression of a finite point. */
 void compare_point(const EC2_POINT *p, int in_subgroup);
 /* An x that no point has. */

@@ -45,8 +45,10 @@ static int can_be_v(const EC2_SCALAR *k)
 
 static void try_fact(const FACT *fact)
 {
-    if (can_be_v(&fact->k))
+    if (can_be_v(&fact->k)) {
         compare_verdicts(&base[random_word() % base_count], fact);
+        compare_halving(fact);
+    }
     queue[queued++] = *fact;
     if (queued == EC2_MAX_LANES)
         flush();
