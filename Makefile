@@ -164,3 +164,7 @@ test-tsan: ## Run our threaded tests under ThreadSanitizer
 .PHONY: fuzz
 fuzz: ## Fuzz against the legacy method with libFuzzer: [FUZZ_SECONDS=]
 	+@tools/configs.sh fuzz "$(FUZZ_SECONDS)"
+
+.PHONY: test-long
+test-long: ## Run the comparisons with the legacy method on twenty times as many samples
+	@EC2_TEST_ROUNDS=20 $(MAKE) test TESTS="test_ec2_arithmetic test_ec2_method"
