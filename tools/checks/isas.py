@@ -57,7 +57,7 @@ def _sweep(target: str, curves: CurveList, seed: str) -> None:
     if target == "native":
         build = Build(curves, "gcc", FLAGS, native_isas())
     elif target == "simde":
-        build = Build(curves, "gcc", FLAGS, (PORTABLE[0], *WIDEST))
+        build = Build(curves, "gcc", "-O1", (PORTABLE[0], *WIDEST))  # SIMDe compiles slowly
         build.emulate(WIDEST)
     else:
         build = Build(curves, f"{target}-linux-gnu-gcc", f"{FLAGS} -static", FOREIGN[target])

@@ -43,7 +43,7 @@ TWO_LANES = "clmul/vpclmul"
 WIDEST = ("clmul/vpclmul512", "bitslice/avx512")
 
 WARNINGS = "-Wall -Wextra -Wshadow -Werror -Wno-unused-parameter -Wno-missing-field-initializers"
-SIMDE = ("-DEC2_SIMDE", "-Wno-psabi", "-Wno-frame-larger-than")
+SIMDE = ("-DEC2_SIMDE", "-Wno-psabi")
 
 
 @cache

@@ -254,7 +254,7 @@ void compare_combs(const FACT *facts, size_t count, int window)
 /* Halving takes t bits of k, and leaves the rest to another multiplication. */
 static void halve(PATH *path, const FACT *fact, int t)
 {
-    EC2_ARENA arena;
+    static EC2_ARENA arena;
     EC2_WORK *w = ossl_ec2_arena_open(&arena, &path->single);
     EC2_SCALAR whole;
     EC2_POINT r, rest;
