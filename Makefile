@@ -128,22 +128,45 @@ dist: ## Pack the last commit into dist/ec2-batch-REVISION.tar.gz
 patches: ## Export the project to dist/patches as a series of commits to OpenSSL
 	@$(FORKTOOL) export dist/patches
 
+# More options for the Configure of check-patches and test-install.
+CONFIGURE_OPTIONS =
+
 # The series is built outside its source tree, which the overlay never is.
+# SERIES_BUILD=dist/check/openssl builds inside it.
 SERIES_TREE = dist/check
-SERIES_OPTIONS = enable-ec2-batch --strict-warnings
-SERIES_TESTS = test_ec* test_internal_ec test_evp test_genec test_symbol_presence
+SERIES_BUILD = $(SERIES_TREE)/build
+SERIES_OPTIONS = enable-ec2-batch --strict-warnings $(CONFIGURE_OPTIONS)
+SERIES_TESTS = test_ec* test_internal_ec test_evp test_genec test_fuzz_ec2 test_symbol_presence
+# The programs that those tests run, as a Perl pattern. No others are built.
+SERIES_PROGRAMS = ^(apps/|fuzz/ec2|test/(ec|evp_(test|extra_test|pkey_dparams)))
 
 .PHONY: apply-patches
 apply-patches: patches ## Apply that series to pristine OpenSSL in dist/check, and configure it
 	rm -rf $(SERIES_TREE)
 	@$(FORKTOOL) apply dist/patches $(SERIES_TREE)/openssl
-	mkdir $(SERIES_TREE)/build
-	cd $(SERIES_TREE)/build && ../openssl/Configure $(SERIES_OPTIONS)
+	mkdir -p $(SERIES_BUILD)
+	cd $(SERIES_BUILD) && ../openssl/Configure $(SERIES_OPTIONS)
 
 .PHONY: check-patches
 check-patches: apply-patches ## Also build it, and run the EC tests and doc-nits
-	$(MAKE) -C $(SERIES_TREE)/build test TESTS='$(SERIES_TESTS)'
-	$(MAKE) -C $(SERIES_TREE)/build doc-nits
+	$(MAKE) -C $(SERIES_BUILD) doc-nits
+	$(MAKE) -C $(SERIES_BUILD) test TESTS='$(SERIES_TESTS)' PROGRAMS="$$(perl \
+	    -I$(SERIES_BUILD) -Mconfigdata \
+	    -e 'print join " ", grep m{$(SERIES_PROGRAMS)}, @{$$unified_info{programs}}')"
+
+INSTALL_CASES = clone:destdir archive:prefix
+
+.PHONY: test-install
+test-install: ## Install the last commit, and use it with the sources gone: [INSTALL_CASES=]
+	+@CONFIGURE_OPTIONS='$(CONFIGURE_OPTIONS)' tools/test-install.sh $(INSTALL_CASES)
+
+.PHONY: image
+image: ## Build the container image: [IMAGE=] [BASE=] [ENGINE=docker|buildah]
+	@tools/image.sh build
+
+.PHONY: test-clients
+test-clients: ## Run nginx, curl, Python, Node.js and ssh in that image, and time handshakes
+	@tools/image.sh clients $(CLIENT_CHECKS)
 
 # Each of these builds in a folder build-NAME of its own; see doc/security.md.
 CONFIGS = minimal fips no-ec2m off
