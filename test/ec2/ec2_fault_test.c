@@ -478,6 +478,7 @@ static void prepare(void)
     EC2T_MUST(ECDH_compute_key(given.secret[1], sizeof(given.secret[1]), given.peer, key, NULL) > 0);
     prepare_evp();
     ossl_ec2_set_backend(EC2_CLMUL);
+    ec2p_build_tables(key);
 }
 
 static int finish(int ok)
@@ -508,7 +509,7 @@ static int test_faults(int i)
 {
     const OPERATION *op = &operations[i];
     const int last_mode = (op->flags & POOLED) == POOLED && ec2p_can_pool();
-    int pooled, fault, faults[FAULT_KINDS] = { 0 }, round, ok = 1;
+    int pooled, fault, faults[FAULT_KINDS] = { 0 }, ok = 1;
 
     ec2p_start(0, EC2_POOL_OFF);
     prepare();
@@ -516,8 +517,7 @@ static int test_faults(int i)
         ossl_ec2_set_pool_mode(pooled ? EC2_POOL_ALWAYS : EC2_POOL_OFF);
         /* What the process and the default context keep is made now. */
         first_fault = INT_MAX;
-        for (round = 0; round < ((op->flags & FRESH) != 0 ? 1 : EC2_USES_BEFORE_TABLE); round++)
-            ok &= attempt(op, ALLOCATION);
+        ok = attempt(op, ALLOCATION);
         for (fault = 0; ok && fault < FAULT_KINDS; fault++)
             ok = fail_in_turn(op, fault, &faults[fault]);
     }

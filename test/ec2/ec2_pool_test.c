@@ -312,9 +312,7 @@ static int test_memory_is_flat(int i)
     for (j = 0; j < OSSL_NELEM(nids); j++) {
         keys[j] = ec2p_key(nids[j]);
         bound += batch_bound(keys[j], EC2_KEYS) + batch_bound(keys[j], EC2_NONCES);
-        /* A curve's table for single calls comes after a few of them. */
-        for (round = 0; round < 10; round++)
-            ec2p_key(nids[j]);
+        ec2p_build_tables(keys[j]);
     }
     for (round = 0; ok && round < 3 * ec2t_rounds(); round++) {
         EC2_POOL_STATS stats;

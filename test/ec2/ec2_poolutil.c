@@ -271,6 +271,18 @@ EC_KEY *ec2p_key(int nid)
     return key;
 }
 
+void ec2p_build_tables(const EC_KEY *key)
+{
+    EC2_SINGLE e;
+    int uses;
+
+    for (uses = 0; uses < 10000; uses++) {
+        ossl_ec2_single(&e, ossl_ec2_builtin(key->group));
+        ossl_ec2_find_table(key->libctx, &e);
+        ossl_ec2_find_public_table(key->libctx, &e);
+    }
+}
+
 EC_KEY *ec2p_key_in(OSSL_LIB_CTX *libctx, const EC_KEY *model)
 {
     EC_KEY *key = EC_KEY_new_by_curve_name_ex(libctx, NULL, model->group->curve_name);

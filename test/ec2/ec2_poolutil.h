@@ -44,7 +44,9 @@ EC2_POOL_STATS ec2p_stats(OSSL_LIB_CTX *libctx);
 size_t ec2p_batch_size(const EC_KEY *key);
 /* A key pair on a named curve, made without touching a pool. */
 EC_KEY *ec2p_key(int nid);
-/* The same in another context, for the caller to free. */
+/* Has the curve's lazy tables built, which would otherwise look like a leak. */
+void ec2p_build_tables(const EC_KEY *key);
+/* A copy of a key in another context, for the caller to free. */
 EC_KEY *ec2p_key_in(OSSL_LIB_CTX *libctx, const EC_KEY *model);
 
 /* Tells nonces or keys apart: the low bits of r, or of the private key. */
