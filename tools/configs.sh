@@ -21,8 +21,8 @@ LEAN="-O1 no-shared no-docs no-legacy no-quic no-cms no-cmp no-ct no-ts no-ocsp
     no-seed no-sm4 no-whirlpool no-ocb no-siv no-siphash no-scrypt"
 LEAN=${EC2_CONFIG_BASE:-$LEAN}
 
-OURS="method custom pitfalls pool bypass fork threads settings fault"
-THREADED="threads"
+OURS="method custom partner pitfalls pool bypass fork threads settings fault"
+THREADED="threads partner"
 UPSTREAM="ectest ecdsatest ec_internal_test"
 VECTORS="ecc ecdh ecdsa ecdsa_rfc6979"
 
@@ -123,7 +123,11 @@ must_be_stock() {
 test_config() {
     configure "$1"
     case $1 in
-    tsan) test_ours $THREADED ;;
+    tsan)
+        # One test starts a thread in the child of a threaded process.
+        export TSAN_OPTIONS="die_after_fork=0 ${TSAN_OPTIONS:-}"
+        test_ours $THREADED
+        ;;
     asan)
         test_ours $OURS
         build fuzz/ec2-test
@@ -134,10 +138,11 @@ test_config() {
         test_upstream
         ;;
     fips)
-        build providers/fips.so providers/fipsmodule.cnf test/fipsmodule.cnf
+        build providers/fips.so providers/fipsmodule.cnf
         must_be_stock providers/fips.so
         test_ours pool bypass
         test_upstream
+        export OPENSSL_CONF_INCLUDE="$PWD/$EC2_BUILD_DIR/providers"
         test_vectors test/fips-and-base.cnf
         ;;
     *)
