@@ -96,6 +96,8 @@ def sanitized(level: str) -> None:
     flags = MSAN if _has_param_retval() else MSAN.rpartition(" ")[0]
     build = Build(FAMILIES, "clang", f"{level} {flags}", isas)
     build.emulate(emulated)
+    # Without a shuffle of registers to build on, SIMDe would index memory.
+    build.extra["vpclmul512.c"] = [*build.extra.get("vpclmul512.c", ()), "-mssse3"]
     run_on(isas, [build.secrets(), "taint", PORTABLE[0]])
     control = attempt([build.secrets(), "leaky-taint", PORTABLE[0]])
     _caught("use-of-uninitialized-value" in control.stdout, build)
