@@ -1,7 +1,6 @@
 # Copyright 2026 The ec2-batch Authors.
 # SPDX-License-Identifier: Apache-2.0
 
-
 # Debian with ec2-batch as its system OpenSSL. See doc/docker.md.
 
 ARG BASE=debian:trixie-slim

@@ -2,7 +2,6 @@
 # Copyright 2026 The ec2-batch Authors.
 # SPDX-License-Identifier: Apache-2.0
 
-
 # Usage: image.sh build
 #        image.sh clients [ARGUMENT...]
 #

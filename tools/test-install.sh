@@ -2,7 +2,6 @@
 # Copyright 2026 The ec2-batch Authors.
 # SPDX-License-Identifier: Apache-2.0
 
-
 # Usage: test-install.sh SOURCE:PLACE...
 #
 # Builds the last commit from a "clone" or an "archive", installs it by "prefix"

@@ -2,7 +2,6 @@
 # Copyright 2026 The ec2-batch Authors.
 # SPDX-License-Identifier: Apache-2.0
 
-
 # Installs the library under this test's folder, and builds the example against
 # that copy alone, as a user would.
 

@@ -2,7 +2,6 @@
 # Copyright 2026 The ec2-batch Authors.
 # SPDX-License-Identifier: Apache-2.0
 
-
 # Exchanges keys, signatures and secrets with stock OpenSSL: this build's legacy
 # code, and the openssl on the PATH if it has binary curves.
 

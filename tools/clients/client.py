@@ -1,7 +1,6 @@
 # Copyright 2026 The ec2-batch Authors.
 # SPDX-License-Identifier: Apache-2.0
 
-
 """Python's side of the checks. client.js takes the same arguments.
 
 get URL CERTIFICATE GROUP VERSION   print the page

@@ -1,7 +1,6 @@
 # Copyright 2026 The ec2-batch Authors.
 # SPDX-License-Identifier: Apache-2.0
 
-
 """Measures nginx's full handshakes per second of its own CPU time."""
 
 from __future__ import annotations

@@ -1,7 +1,6 @@
 # Copyright 2026 The ec2-batch Authors.
 # SPDX-License-Identifier: Apache-2.0
 
-
 """Runs programs in the image, on our library or on Debian's, and proves which."""
 
 from __future__ import annotations

@@ -1,7 +1,6 @@
 # Copyright 2026 The ec2-batch Authors.
 # SPDX-License-Identifier: Apache-2.0
 
-
 """Checks the image with Debian's own programs. "make test-clients" runs this in it.
 
 The peer is Debian's OpenSSL, which the image keeps in its diverted place.
