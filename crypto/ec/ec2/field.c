@@ -164,17 +164,18 @@ uint64_t ossl_ec2_trace(const EC2_FIELD *field, const uint64_t *a)
 static void fold_even_terms(const EC2_FIELD *field, uint64_t *r, uint64_t *rest,
     const uint64_t *c)
 {
-    const uint64_t stored = UINT64_C(0xaaaaaaaaaaaaaaaa), one = c[0] & 1;
+    const uint64_t stored = UINT64_C(0xaaaaaaaaaaaaaaaa);
     uint64_t e[EC2_WORDS + 1];
     int bits, words = field->words, i;
 
-    for (i = 0; i < words; i++) {
+    e[0] = c[0] & ~(uint64_t)1;
+    rest[0] = c[0] & (stored | 1);
+    r[0] = 0;
+    for (i = 1; i < words; i++) {
         e[i] = c[i];
-        rest[i] = e[i] & stored;
+        rest[i] = c[i] & stored;
         r[i] = 0;
     }
-    e[0] ^= one;
-    rest[0] ^= one;
     for (bits = field->m; bits > 2; bits = (bits + 1) / 2) {
         e[words] = 0;
         words = (words + 1) / 2;
