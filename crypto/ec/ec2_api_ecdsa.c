@@ -7,81 +7,11 @@
 
 #include "ec2_api.h"
 #include <limits.h>
-#include <openssl/asn1.h>
 #include <openssl/sha.h>
-
-#define MAX_INTEGER (2 + 8 * EC2_WORDS)
-#define MAX_SIGNATURE (3 + 2 * MAX_INTEGER)
-#define DER_SEQUENCE (V_ASN1_CONSTRUCTED | V_ASN1_SEQUENCE)
-#define DER_LONG_FORM 0x81 /* the length is in the next byte */
 
 /* A hash this much longer than n leaves no bias that anyone can find. */
 #define NONCE_SPARE_BITS 128
 #define HASH_WORDS (SHA512_DIGEST_LENGTH / 8)
-
-/*
- * By way of BIGNUMs, DER would cost half as much as the multiplication.  Only
- * the encoder knows what is canonical: a signature that it would not have
- * written is left to the single call.
- */
-
-static size_t integer_length_var(const EC2_MODULUS *n, const EC2_SCALAR *a)
-{
-    int top = n->words - 1;
-
-    while (top > 0 && a->w[top] == 0)
-        top--;
-    return 8 * top + (64 - __builtin_clzll(a->w[top] | 1)) / 8 + 1;
-}
-
-static unsigned char *put_integer_var(unsigned char *out, const EC2_SCALAR *a, size_t len)
-{
-    *out++ = V_ASN1_INTEGER;
-    *out++ = (unsigned char)len;
-    ossl_ec2_words_to_bytes(out, len, a->w);
-    return out + len;
-}
-
-/* Returns the length.  r and s are at most n, whose top word is never full. */
-static size_t encode_var(unsigned char *out, const EC2_MODULUS *n, const EC2_SCALAR *r,
-    const EC2_SCALAR *s)
-{
-    const size_t r_len = integer_length_var(n, r), s_len = integer_length_var(n, s);
-    const size_t content = 4 + r_len + s_len;
-    unsigned char *p = out;
-
-    *p++ = DER_SEQUENCE;
-    if (content > 127)
-        *p++ = DER_LONG_FORM;
-    *p++ = (unsigned char)content;
-    return put_integer_var(put_integer_var(p, r, r_len), s, s_len) - out;
-}
-
-/* Reads what stands at in[*at], if it can be a scalar in [1, n - 1]. */
-static int get_integer_var(const EC2_MODULUS *n, EC2_SCALAR *a, const unsigned char *in,
-    size_t len, size_t *at)
-{
-    const size_t start = *at + 2;
-
-    if (start > len || in[start - 1] > len - start || in[start - 1] > 8 * n->words)
-        return 0;
-    ossl_ec2_words_from_bytes(a->w, n->words, in + start, in[start - 1]);
-    *at = start + in[start - 1];
-    return ossl_ec2_scalar_in_range(n, a) != 0;
-}
-
-static int decode_var(const EC2_MODULUS *n, EC2_SCALAR *r, EC2_SCALAR *s,
-    const unsigned char *in, size_t len)
-{
-    unsigned char again[MAX_SIGNATURE];
-    size_t at;
-
-    if (in == NULL || len < 2)
-        return 0;
-    at = in[1] == DER_LONG_FORM ? 3 : 2;
-    return get_integer_var(n, r, in, len, &at) && get_integer_var(n, s, in, len, &at)
-        && encode_var(again, n, r, s) == len && memcmp(again, in, len) == 0;
-}
 
 static int load_digest(EC2_SCALAR *z, const EC2_CALL *call, const EC2_ITEM *item)
 {
@@ -149,8 +79,8 @@ static void sign_chunk(EC2_WORKER *w, const EC2_ITEM *items, size_t count,
     const EC2_RUN *run = &w->run;
     const EC2_MODULUS *n = &items->curve->n;
     EC2_SCALAR *d = w->scalars[0], *z = w->scalars[1], *r = run->k, s;
-    unsigned char longest[MAX_SIGNATURE];
-    const size_t room = encode_var(longest, n, &n->n, &n->n); /* ECDSA_size() */
+    unsigned char longest[EC2_MAX_SIGNATURE];
+    const size_t room = ossl_ec2_der_encode_var(longest, n, &n->n, &n->n); /* ECDSA_size() */
     size_t i, used = 0;
 
     for (i = 0; i < count; i++) {
@@ -173,7 +103,7 @@ static void sign_chunk(EC2_WORKER *w, const EC2_ITEM *items, size_t count,
         EC2_DECLASSIFY(&s, sizeof(s));
         if ((ec2_words_zero(r[i].w, n->words) | ec2_words_zero(s.w, n->words)) != 0)
             continue;
-        call->out_lens[index] = encode_var(call->out[index], n, &r[i], &s);
+        call->out_lens[index] = ossl_ec2_der_encode_var(call->out[index], n, &r[i], &s);
         call->status[index] = 1;
     }
 }
@@ -234,7 +164,7 @@ static void verify_chunk_var(EC2_WORKER *w, const EC2_ITEM *items, size_t count,
     size_t i, used = 0;
 
     for (i = 0; i < count; i++)
-        if (decode_var(n, &r[used], &s[used], call->sigs[items[i].index],
+        if (ossl_ec2_der_decode_var(n, &r[used], &s[used], call->sigs[items[i].index],
                 call->sig_lens[items[i].index])
             && load_digest(&z[used], call, &items[i])
             && (table != NULL || ossl_ec2_load_public_var(&w->single, &q[used], items[i].key)))

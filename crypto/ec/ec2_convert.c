@@ -18,19 +18,36 @@ size_t ossl_ec2_bn_words(const BIGNUM *a)
     return ((size_t)a->top + LIMBS_PER_WORD - 1) / LIMBS_PER_WORD;
 }
 
+/* Like BN_bn2binpad(), reads what is allocated and masks what is in use. */
+EC2_INLINE uint64_t word_of(const BIGNUM *a, size_t at)
+{
+    uint64_t word = 0, i = at * LIMBS_PER_WORD;
+    int shift;
+
+    for (shift = 0; shift < 64 && i < (size_t)a->dmax; shift += BN_BITS2, i++)
+        word |= (a->d[i] & ec2_mask_bit((i - a->top) >> 63)) << shift;
+    return word;
+}
+
+int ossl_ec2_bn_equals(const BIGNUM *a, const uint64_t *b, size_t words)
+{
+    uint64_t difference = ossl_ec2_bn_words(a) > words;
+    size_t i;
+
+    for (i = 0; i < words; i++)
+        difference |= word_of(a, i) ^ b[i];
+    return ec2_reveal(ec2_mask_zero(difference));
+}
+
 int ossl_ec2_bn_to_words(uint64_t *r, size_t words, const BIGNUM *a, size_t bits)
 {
-    const size_t limbs = words * LIMBS_PER_WORD, top = a->top;
+    const size_t top = a->top;
     uint64_t excess = 0;
     size_t i;
 
     for (i = 0; i < words; i++)
-        r[i] = 0;
-    /* Like BN_bn2binpad(), reads what is allocated and masks what is in use. */
-    for (i = 0; i < limbs && i < (size_t)a->dmax; i++)
-        r[i / LIMBS_PER_WORD] |= (a->d[i] & ec2_mask_bit(((uint64_t)i - top) >> 63))
-            << (i % LIMBS_PER_WORD * BN_BITS2);
-    for (i = limbs; i < top; i++)
+        r[i] = word_of(a, i);
+    for (i = words * LIMBS_PER_WORD; i < top; i++)
         excess |= a->d[i];
     for (i = bits / 64; i < words; i++)
         excess |= i == bits / 64 ? r[i] >> (bits % 64) : r[i];

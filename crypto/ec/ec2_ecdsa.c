@@ -132,7 +132,7 @@ static int single_entry(const EC_KEY *key, const EC2_CURVE *curve,
     return 1;
 }
 
-ECDSA_SIG *ossl_ec2_sig_new(const EC2_MODULUS *n, const EC2_SCALAR *r,
+static ECDSA_SIG *sig_new(const EC2_MODULUS *n, const EC2_SCALAR *r,
     const EC2_SCALAR *s)
 {
     ECDSA_SIG *sig = ECDSA_SIG_new();
@@ -153,54 +153,77 @@ int ossl_ec2_load_scalar(const EC2_MODULUS *n, EC2_SCALAR *r, const BIGNUM *a)
         && ossl_ec2_bn_to_words(r->w, n->words, a, 64 * (size_t)n->words);
 }
 
-static ECDSA_SIG *sign(const EC_KEY *key, const EC2_CURVE *curve,
-    const EC2_SCALAR *d, const unsigned char *digest, int len)
+static int sign_with(const EC_KEY *key, const EC2_CURVE *curve, const EC2_SCALAR *d,
+    const unsigned char *digest, int len, EC2_SCALAR *r, EC2_SCALAR *s)
 {
     const EC2_MODULUS *n = &curve->n;
-    EC2_SCALAR entry[3], *r = &entry[1], z, s;
+    EC2_SCALAR entry[3], z;
     EC2_POOL *pool = NULL;
-    ECDSA_SIG *sig = NULL;
-    int attempts;
+    int attempts, ok = 0;
 
     /* The digest is fixed before the pool looks at its clocks. */
     ossl_ec2_ecdsa_digest(n, &z, digest, len);
-    for (attempts = 0; attempts < MAX_SIGN_ATTEMPTS; attempts++) {
+    for (attempts = 0; !ok && attempts < MAX_SIGN_ATTEMPTS; attempts++) {
         if (((key->flags & EC_FLAG_SM2_RANGE) != 0
                 || !ossl_ec2_pool_take(key->libctx, curve, EC2_NONCES, entry, &pool))
             && !single_entry(key, curve, entry, digest, len))
             break;
-        ossl_ec2_ecdsa_s(n, &s, &entry[0], r, d, &z);
+        *r = entry[1];
+        ossl_ec2_ecdsa_s(n, s, &entry[0], r, d, &z);
         /* They are the signature, or else tell only that a nonce was dropped. */
         EC2_DECLASSIFY(r, sizeof(*r));
-        EC2_DECLASSIFY(&s, sizeof(s));
-        if ((ec2_words_zero(r->w, n->words) | ec2_words_zero(s.w, n->words)) == 0) {
-            sig = ossl_ec2_sig_new(n, r, &s);
-            break;
-        }
+        EC2_DECLASSIFY(s, sizeof(*s));
+        ok = (ec2_words_zero(r->w, n->words) | ec2_words_zero(s->w, n->words)) == 0;
     }
-    if (attempts == MAX_SIGN_ATTEMPTS)
+    if (!ok && attempts == MAX_SIGN_ATTEMPTS)
         ERR_raise(ERR_LIB_EC, EC_R_TOO_MANY_RETRIES);
     ec2_wipe(entry, sizeof(entry));
     ossl_ec2_scrub();
     ossl_ec2_pool_served(pool);
-    return sig;
+    return ok;
+}
+
+/* |curve| is the key's, or NULL if that is not built in. */
+static int sign(const EC_KEY *key, const EC2_CURVE *curve,
+    const unsigned char *digest, int len, EC2_SCALAR *r, EC2_SCALAR *s)
+{
+    EC2_SCALAR d;
+    int ret = OSSL_EC2_DECLINED;
+
+    if (curve != NULL && digest != NULL && len >= 0
+        && ossl_ec2_load_scalar(&curve->n, &d, key->priv_key))
+        ret = sign_with(key, curve, &d, digest, len, r, s);
+    ec2_wipe(&d, sizeof(d));
+    return ret;
 }
 
 /* RFC 6979 arrives here like a caller's own nonce, with k_inverse and r given. */
 ECDSA_SIG *ossl_ec2_sign_sig(const unsigned char *digest, int len,
-    const BIGNUM *k_inverse, const BIGNUM *r, EC_KEY *key)
+    const BIGNUM *k_inverse, const BIGNUM *given_r, EC_KEY *key)
 {
     const EC2_CURVE *curve = ossl_ec2_builtin(key->group);
-    ECDSA_SIG *sig;
-    EC2_SCALAR d;
+    EC2_SCALAR r, s;
+    int ret;
 
-    if (curve != NULL && (k_inverse == NULL || r == NULL) && digest != NULL && len >= 0
-        && ossl_ec2_load_scalar(&curve->n, &d, key->priv_key))
-        sig = sign(key, curve, &d, digest, len);
-    else
-        sig = ossl_ecdsa_simple_sign_sig(digest, len, k_inverse, r, key);
-    ec2_wipe(&d, sizeof(d));
-    return sig;
+    if ((k_inverse != NULL && given_r != NULL)
+        || (ret = sign(key, curve, digest, len, &r, &s)) == OSSL_EC2_DECLINED)
+        return ossl_ecdsa_simple_sign_sig(digest, len, k_inverse, given_r, key);
+    return ret ? sig_new(&curve->n, &r, &s) : NULL;
+}
+
+/* A caller's own EC_KEY_METHOD may have replaced only the step that this skips. */
+int ossl_ec2_sign_der(const unsigned char *digest, int len, unsigned char *sig,
+    unsigned int *sig_len, EC_KEY *key)
+{
+    const EC2_CURVE *curve = ossl_ec2_builtin(key->group);
+    EC2_SCALAR r, s;
+    int ret;
+
+    if (key->meth->sign_sig != ossl_ecdsa_sign_sig
+        || (ret = sign(key, curve, digest, len, &r, &s)) == OSSL_EC2_DECLINED)
+        return OSSL_EC2_DECLINED;
+    *sig_len = ret ? (unsigned int)ossl_ec2_der_encode_var(sig, &curve->n, &r, &s) : 0;
+    return ret;
 }
 
 int ossl_ec2_load_sig_var(const EC2_MODULUS *n, EC2_SCALAR *r, EC2_SCALAR *s,
@@ -212,28 +235,48 @@ int ossl_ec2_load_sig_var(const EC2_MODULUS *n, EC2_SCALAR *r, EC2_SCALAR *s,
 }
 
 /* Whatever deserves an error is left to the stock code to report. */
-int ossl_ec2_verify_sig(const unsigned char *digest, int len,
-    const ECDSA_SIG *sig, EC_KEY *key)
+static int verify_var(const EC_KEY *key, const EC2_CURVE *curve,
+    const unsigned char *digest, int len, const EC2_SCALAR *r, const EC2_SCALAR *s)
 {
-    const EC2_CURVE *curve = ossl_ec2_builtin(key->group);
-    EC2_SCALAR r, s, z;
+    EC2_SCALAR z;
     EC2_SINGLE e;
     EC2_POINT q;
     int verdict;
 
-    if (curve != NULL && digest != NULL && len >= 0 && key->pub_key != NULL
-        && ec_point_is_compat(key->pub_key, key->group)
-        && ossl_ec2_load_sig_var(&curve->n, &r, &s, sig)) {
-        ossl_ec2_single(&e, curve);
-        if (ossl_ec2_load_point(&e, &q, key->pub_key) && q.infinity == 0) {
-            ossl_ec2_find_public_table(key->libctx, &e);
-            ossl_ec2_ecdsa_digest(&curve->n, &z, digest, len);
-            verdict = ossl_ec2_verify_with_partner_var(key->libctx, &e, &r, &s, &z, &q);
-            if (verdict >= 0)
-                return verdict;
-        }
-    }
-    return ossl_ecdsa_simple_verify_sig(digest, len, sig, key);
+    ossl_ec2_single(&e, curve);
+    if (digest == NULL || len < 0 || key->pub_key == NULL
+        || !ec_point_is_compat(key->pub_key, key->group)
+        || !ossl_ec2_load_point(&e, &q, key->pub_key) || q.infinity != 0)
+        return OSSL_EC2_DECLINED;
+    ossl_ec2_find_public_table(key->libctx, &e);
+    ossl_ec2_ecdsa_digest(&curve->n, &z, digest, len);
+    verdict = ossl_ec2_verify_with_partner_var(key->libctx, &e, r, s, &z, &q);
+    return verdict >= 0 ? verdict : OSSL_EC2_DECLINED;
+}
+
+int ossl_ec2_verify_sig(const unsigned char *digest, int len,
+    const ECDSA_SIG *sig, EC_KEY *key)
+{
+    const EC2_CURVE *curve = ossl_ec2_builtin(key->group);
+    EC2_SCALAR r, s;
+    int verdict;
+
+    if (curve == NULL || !ossl_ec2_load_sig_var(&curve->n, &r, &s, sig)
+        || (verdict = verify_var(key, curve, digest, len, &r, &s)) == OSSL_EC2_DECLINED)
+        return ossl_ecdsa_simple_verify_sig(digest, len, sig, key);
+    return verdict;
+}
+
+int ossl_ec2_verify_der(const unsigned char *digest, int len,
+    const unsigned char *sig, int sig_len, EC_KEY *key)
+{
+    const EC2_CURVE *curve = ossl_ec2_builtin(key->group);
+    EC2_SCALAR r, s;
+
+    if (curve == NULL || key->meth->verify_sig != ossl_ecdsa_verify_sig || sig_len < 0
+        || !ossl_ec2_der_decode_var(&curve->n, &r, &s, sig, sig_len))
+        return OSSL_EC2_DECLINED;
+    return verify_var(key, curve, digest, len, &r, &s);
 }
 
 int ossl_ec2_inverse_mod_ord(const EC_GROUP *group, BIGNUM *r, const BIGNUM *a,

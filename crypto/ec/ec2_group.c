@@ -34,28 +34,18 @@ static int has_field(const EC_GROUP *group, const EC2_FIELD *field)
 }
 
 /* A caller's generator may be secret; this shows only whether it is ours. */
-static int equals(const BIGNUM *a, const uint64_t *b, size_t words)
-{
-    uint64_t t[EC2_WORDS], difference = 0;
-    size_t i;
-
-    if (!ossl_ec2_bn_to_words(t, words, a, 64 * words))
-        return 0;
-    for (i = 0; i < words; i++)
-        difference |= t[i] ^ b[i];
-    return ec2_reveal(ec2_mask_zero(difference));
-}
-
 int ossl_ec2_group_is(const EC_GROUP *group, const EC2_CURVE *curve)
 {
     const size_t words = curve->field->words;
     const EC_POINT *g = group->generator;
 
     return has_field(group, curve->field)
-        && equals(group->b, curve->b, words) && equals(group->a, curve->a, words)
-        && equals(group->order, curve->n.n.w, curve->n.words)
+        && ossl_ec2_bn_equals(group->b, curve->b, words)
+        && ossl_ec2_bn_equals(group->a, curve->a, words)
+        && ossl_ec2_bn_equals(group->order, curve->n.n.w, curve->n.words)
         && g != NULL && g->Z_is_one
-        && equals(g->X, curve->g.x, words) && equals(g->Y, curve->g.y, words);
+        && ossl_ec2_bn_equals(g->X, curve->g.x, words)
+        && ossl_ec2_bn_equals(g->Y, curve->g.y, words);
 }
 
 const EC2_CURVE *ossl_ec2_builtin(const EC_GROUP *group)
@@ -105,7 +95,7 @@ int ossl_ec2_view_ring(EC2_VIEW *view, const EC_GROUP *group)
         ossl_ec2_field_init_var(&view->field, group->poly);
         field = &view->field;
     }
-    memset(curve, 0, sizeof(*curve));
+    ec2_wipe(curve, sizeof(*curve));
     curve->id = -1;
     curve->field = field;
     curve->family = EC2_PLAIN;

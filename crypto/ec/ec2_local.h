@@ -44,6 +44,8 @@ void ossl_ec2_set_cpu(unsigned int mask);
 
 /* r = |a|.  Returns 0, and so reveals, that it has more than |bits| bits. */
 int ossl_ec2_bn_to_words(uint64_t *r, size_t words, const BIGNUM *a, size_t bits);
+/* Whether |a| = b, which is all that it reveals. */
+int ossl_ec2_bn_equals(const BIGNUM *a, const uint64_t *b, size_t words);
 /* The words that can hold any BIGNUM with as many limbs as a. */
 size_t ossl_ec2_bn_words(const BIGNUM *a);
 /* Reveals the number of limbs, as every BIGNUM does. */
@@ -282,8 +284,6 @@ int ossl_ec2_load_scalar(const EC2_MODULUS *n, EC2_SCALAR *r, const BIGNUM *a);
 /* Returns 0 unless r and s are both in [1, n - 1]. */
 int ossl_ec2_load_sig_var(const EC2_MODULUS *n, EC2_SCALAR *r, EC2_SCALAR *s,
     const ECDSA_SIG *sig);
-ECDSA_SIG *ossl_ec2_sig_new(const EC2_MODULUS *n, const EC2_SCALAR *r,
-    const EC2_SCALAR *s);
 /* Gives a key on a built-in curve the pair (d, q), reusing its objects. */
 int ossl_ec2_key_set(EC_KEY *key, const EC2_CURVE *curve, const EC2_SCALAR *d,
     const EC2_POINT *q);

@@ -8,9 +8,6 @@
 #include "ec2_local.h"
 #include "crypto/bn.h"
 
-/* What a step returns, besides 1 and 0, for input that only the legacy code takes. */
-#define USE_LEGACY -1
-
 /* The magnitude of a scalar of any length, never reduced. */
 typedef struct {
     uint64_t *w;
@@ -117,7 +114,7 @@ static int product(const EC2_SINGLE *e, OSSL_LIB_CTX *libctx, EC2_POINT *r,
     int ok;
 
     if (point != NULL && !ossl_ec2_load_point(e, r, point))
-        return USE_LEGACY;
+        return OSSL_EC2_DECLINED;
     if (!long_scalar_load(&k, e->curve->field, scalar))
         return 0;
     if (point != NULL) {
@@ -148,10 +145,10 @@ static EC2_NOINLINE int points_mul(const EC_GROUP *group, EC_POINT *r, const BIG
     if (scalar == NULL && num == 0)
         return EC_POINT_set_to_infinity(group, r);
     if (scalar != NULL && group->generator == NULL)
-        return USE_LEGACY;
+        return OSSL_EC2_DECLINED;
     if (!ossl_ec2_group_precomputed(&view.e, group)
         && (!ossl_ec2_view_ring(&view, group) || !ossl_ec2_view_prove(&view)))
-        return USE_LEGACY;
+        return OSSL_EC2_DECLINED;
 
     if (scalar != NULL)
         ret = product(e, libctx, &sum, scalar,
@@ -178,7 +175,7 @@ int ossl_ec2_points_mul(const EC_GROUP *group, EC_POINT *r, const BIGNUM *scalar
         ossl_bn_get_libctx(ctx));
 
     ossl_ec2_scrub();
-    return ret != USE_LEGACY
+    return ret != OSSL_EC2_DECLINED
         ? ret
         : ossl_ec_GF2m_legacy_method()->mul(group, r, scalar, num, points, scalars, ctx);
 }

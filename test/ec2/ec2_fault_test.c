@@ -173,8 +173,7 @@ static int through_evp(TRIAL *t)
         && EVP_PKEY_sign_init(ctx) > 0
         && EVP_PKEY_sign(ctx, t->bytes, &t->len, digest, sizeof(digest)) > 0;
     EVP_PKEY_CTX_free(ctx);
-    /* On any curve, ossl_ecdsa_sign() takes a failed encoding's -1 for its length. */
-    return ok && t->len != UINT_MAX;
+    return ok;
 }
 
 static int evp_verifies(EVP_PKEY *pkey, const unsigned char *sig, size_t len)

@@ -425,6 +425,98 @@ static int test_sign(int i)
     return ec2t_finish(ok);
 }
 
+/* ECDSA_verify() must answer as it does on stock's BIGNUMs, and with its errors. */
+static int same_der_verdict(EC_KEY *key, const unsigned char *digest,
+    const unsigned char *der, int len, int *verdict)
+{
+    unsigned long error;
+    int ok;
+
+    ERR_clear_error();
+    ec2t_legacy(1);
+    *verdict = ECDSA_verify(0, digest, 32, der, len, key);
+    error = ERR_peek_last_error();
+    ERR_clear_error();
+    ec2t_legacy(0);
+    ok = TEST_int_eq(ECDSA_verify(0, digest, 32, der, len, key), *verdict)
+        && TEST_ulong_eq(ERR_peek_last_error(), error);
+    ERR_clear_error();
+    return ok;
+}
+
+/* Every length, and damage to each tag, length and first byte of an integer. */
+static int test_der(int i)
+{
+    static const unsigned char digest[32] = { 0xff, 1, 2, 3 }, flips[] = { 1, 0x80 };
+    unsigned char der[EC2_MAX_SIGNATURE + 1] = { 0 };
+    unsigned int size;
+    int ok, len, r_at, at, verdict;
+    const EC_GROUP *group;
+    EC_KEY *key;
+    size_t j;
+
+    ec2t_start(i);
+    group = ec2t_group(ec2t_curve_nid(i));
+    if (is_oakley(group))
+        return ec2t_finish(TEST_skip("the order is not prime"));
+    key = ec2t_key(group, ec2t_random_scalar(group->order));
+    ok = TEST_true(ECDSA_sign(0, digest, 32, der, &size, key))
+        && TEST_int_le((int)size, ECDSA_size(key));
+    for (len = -1; ok && len <= (int)size + 1; len++)
+        ok = same_der_verdict(key, digest, der, len, &verdict)
+            && TEST_int_eq(verdict, len == (int)size ? 1 : -1);
+    r_at = der[1] < 0x80 ? 2 : 3;
+    for (at = 0; ok && at < r_at + der[r_at + 1] + 5; at++) {
+        if (at >= r_at + 3 && at < r_at + 2 + der[r_at + 1])
+            continue;
+        for (j = 0; ok && j < OSSL_NELEM(flips); j++) {
+            der[at] ^= flips[j];
+            ok = same_der_verdict(key, digest, der, size, &verdict) && TEST_int_le(verdict, 0);
+            der[at] ^= flips[j];
+        }
+    }
+    return ec2t_finish(ok);
+}
+
+static int own_calls;
+
+static ECDSA_SIG *own_sign_sig(const unsigned char *digest, int len, const BIGNUM *k_inverse,
+    const BIGNUM *r, EC_KEY *key)
+{
+    own_calls++;
+    return ossl_ecdsa_sign_sig(digest, len, k_inverse, r, key);
+}
+
+static int own_verify_sig(const unsigned char *digest, int len, const ECDSA_SIG *sig,
+    EC_KEY *key)
+{
+    own_calls++;
+    return ossl_ecdsa_verify_sig(digest, len, sig, key);
+}
+
+/* Smart cards' methods keep the default DER, and replace the step below it. */
+static int test_own_key_method(void)
+{
+    static const unsigned char digest[32] = { 1 };
+    EC_KEY_METHOD *method = EC_KEY_METHOD_new(EC_KEY_OpenSSL());
+    unsigned char der[EC2_MAX_SIGNATURE];
+    unsigned int size;
+    EC_KEY *key;
+    int ok;
+
+    EC2T_MUST(method != NULL);
+    EC_KEY_METHOD_set_sign(method, ossl_ecdsa_sign, ossl_ecdsa_sign_setup, own_sign_sig);
+    EC_KEY_METHOD_set_verify(method, ossl_ecdsa_verify, own_verify_sig);
+    ec2t_start(0);
+    key = ec2t_key(ec2t_group(NID_sect233r1), ec2t_word(5));
+    ok = ec2t_finish(TEST_true(EC_KEY_set_method(key, method))
+        && TEST_true(ECDSA_sign(0, digest, 32, der, &size, key)) && TEST_int_eq(own_calls, 1)
+        && TEST_int_eq(ECDSA_verify(0, digest, 32, der, size, key), 1)
+        && TEST_int_eq(own_calls, 2));
+    EC_KEY_METHOD_free(method);
+    return ok;
+}
+
 /*
  * A split scalar's last addition can be a doubling only if the scalar is twice
  * a digit's value, c0 + c1 e for the endomorphism's eigenvalue e.
@@ -496,6 +588,8 @@ int setup_tests(void)
     ADD_ALL_TESTS(test_points_in_keys, curves);
     ADD_ALL_TESTS(test_verify, curves);
     ADD_ALL_TESTS(test_sign, curves);
+    ADD_ALL_TESTS(test_der, curves);
+    ADD_TEST(test_own_key_method);
     ADD_ALL_TESTS(test_twice_a_digit, 2);
     ADD_TEST(test_stock_bug);
     ADD_ALL_TESTS(test_inverse_of_zero, curves);

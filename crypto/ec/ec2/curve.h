@@ -181,6 +181,17 @@ void ossl_ec2_ecdsa_s(const EC2_MODULUS *n, EC2_SCALAR *s,
 int ossl_ec2_ecdsa_matches_var(const EC2_CURVE *curve, const EC2_POINT *p,
     const EC2_SCALAR *r);
 
+/* der.c: for built-in curves */
+
+#define EC2_MAX_SIGNATURE (3 + 2 * (2 + 8 * EC2_WORDS))
+
+/* For r and s of at most n.  Returns the length. */
+size_t ossl_ec2_der_encode_var(unsigned char *out, const EC2_MODULUS *n,
+    const EC2_SCALAR *r, const EC2_SCALAR *s);
+/* Returns 0 unless |in| is the encoding of an r and an s in [1, n - 1]. */
+int ossl_ec2_der_decode_var(const EC2_MODULUS *n, EC2_SCALAR *r, EC2_SCALAR *s,
+    const unsigned char *in, size_t len);
+
 /* verify.c: for built-in curves */
 
 /* As above, for r and s in [1, n - 1] and any finite q, of order n or not. */

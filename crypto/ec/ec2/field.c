@@ -17,7 +17,7 @@ void ossl_ec2_field_init_var(EC2_FIELD *field, const int *exponents)
     const int *e;
     int i, j;
 
-    memset(field, 0, sizeof(*field));
+    ec2_wipe(field, sizeof(*field));
     field->m = m;
     field->words = top / 64;
     field->id = -1;

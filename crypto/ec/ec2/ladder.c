@@ -6,23 +6,16 @@
 #include "ladder.h"
 #include "lambda.h"
 
-/*
- * Sets the mask where bit |above| of a lane's scalar differs from the next lower.
- * Bits below 0 and from |bits| on count as 0.
- */
-static void turns(const EC2_WORK *w, uint8_t *mask, const uint64_t *k,
-    size_t count, size_t above, size_t bits)
+/* Sets the mask where a lane's scalar has bit |at|. */
+static void bit_of(const EC2_WORK *w, uint8_t *mask, const uint64_t *k,
+    size_t count, size_t at)
 {
+    const size_t lanes = w->lanes;
     size_t i;
 
-    for (i = 0; i < w->lanes; i++) {
-        const uint64_t *scalar = k + (i < count ? i : 0) * EC2_WORDS;
-        uint64_t turn = above < bits ? ec2_words_bits(scalar, above, 1) : 0;
-
-        if (above > 0)
-            turn ^= ec2_words_bits(scalar, above - 1, 1);
-        mask[i] = (uint8_t)ec2_mask_bit(turn);
-    }
+    for (i = 0; i < count; i++)
+        mask[i] = (uint8_t)ec2_mask_bit(k[i * EC2_WORDS + at / 64] >> (at % 64));
+    memset(mask + count, mask[0], lanes - count);
 }
 
 static EC2_UNARY_FN *linear_map(const EC2_WORK *w, const uint64_t *c)
@@ -47,11 +40,18 @@ static void ladder_steps(EC2_WORK *w, EC2_LADDER *l, EC2_UNARY_FN *times_x,
     const int b_is_one = ec2_equals_var(w->v.field, w->curve->b, 1);
     EC2_ROW *s = ec2_rows(w, 1), *t = ec2_rows(w, 1);
     const EC2_ROW *sqrt_b = ec2_row_of(w, w->curve->sqrt_b);
-    uint8_t mask[EC2_MAX_LANES];
-    size_t above;
+    const size_t lanes = w->lanes;
+    uint8_t masks[2][EC2_MAX_LANES];
+    size_t i;
 
-    for (above = bits; above > 0; above--) {
-        turns(w, mask, k, count, above, bits);
+    memset(masks[bits % 2], 0, lanes);
+    while (bits-- > 0) {
+        uint8_t *bit = masks[bits % 2], *mask = masks[1 - bits % 2];
+
+        /* The mask held the bit above, and now tells where this one differs. */
+        bit_of(w, bit, k, count, bits);
+        for (i = 0; i < lanes; i++)
+            mask[i] ^= bit[i];
         ec2_mul(w, s, l->x0, l->z1);
         ec2_mul(w, t, l->x1, l->z0);
         ec2_select(w, l->x0, mask, l->x1, l->x0);
@@ -132,7 +132,7 @@ void ossl_ec2_ladder(EC2_WORK *w, EC2_LADDER *l, const EC2_POINT *p, size_t step
     else
         ladder_steps(w, l, step == 0 ? linear_map(w, p->x) : NULL, k, bits, count);
 
-    turns(w, odd, k, count, 0, bits);
+    bit_of(w, odd, k, count, 0);
     swap_if(w, odd, l->x0, l->x1);
     swap_if(w, odd, l->z0, l->z1);
 }
