@@ -6,16 +6,41 @@
 #include "ladder.h"
 #include "lambda.h"
 
-/* Sets the mask where a lane's scalar has bit |at|. */
-static void bit_of(const EC2_WORK *w, uint8_t *mask, const uint64_t *k,
-    size_t count, size_t at)
+/* A byte for each lane, in words, so that eight lanes are handled at a time. */
+typedef struct {
+    uint64_t words[EC2_MAX_LANES / 8];
+} BYTES;
+
+/*
+ * Sets bit j of a lane's byte if bit at + j of its scalar differs from the next
+ * higher, for the byte at |at|.  Bits from |bits| on count as 0.
+ */
+static void turns(const EC2_WORK *w, BYTES *r, const uint64_t *k, size_t count,
+    size_t at, size_t bits)
 {
-    const size_t lanes = w->lanes;
+    const size_t known = bits - at < 9 ? bits - at : 9;
+    uint8_t *bytes = (uint8_t *)r->words;
     size_t i;
 
-    for (i = 0; i < count; i++)
-        mask[i] = (uint8_t)ec2_mask_bit(k[i * EC2_WORDS + at / 64] >> (at % 64));
-    memset(mask + count, mask[0], lanes - count);
+    for (i = 0; i < count; i++) {
+        const uint64_t nine = ec2_words_bits(k + i * EC2_WORDS, at, known);
+
+        bytes[i] = (uint8_t)(nine ^ nine >> 1);
+    }
+    memset(bytes + count, bytes[0], (w->lanes + 7) / 8 * 8 - count);
+}
+
+/* Returns the mask of the lanes whose byte has that bit. */
+static const uint8_t *mask_of(const EC2_WORK *w, BYTES *r, const BYTES *a, size_t bit)
+{
+    size_t i;
+
+    for (i = 0; 8 * i < w->lanes; i++) {
+        const uint64_t ones = ec2_barrier(a->words[i] >> bit & UINT64_C(0x0101010101010101));
+
+        r->words[i] = (ones << 8) - ones;
+    }
+    return (const uint8_t *)r->words;
 }
 
 static EC2_UNARY_FN *linear_map(const EC2_WORK *w, const uint64_t *c)
@@ -40,18 +65,15 @@ static void ladder_steps(EC2_WORK *w, EC2_LADDER *l, EC2_UNARY_FN *times_x,
     const int b_is_one = ec2_equals_var(w->v.field, w->curve->b, 1);
     EC2_ROW *s = ec2_rows(w, 1), *t = ec2_rows(w, 1);
     const EC2_ROW *sqrt_b = ec2_row_of(w, w->curve->sqrt_b);
-    const size_t lanes = w->lanes;
-    uint8_t masks[2][EC2_MAX_LANES];
-    size_t i;
+    BYTES turn, room;
+    size_t at = bits;
 
-    memset(masks[bits % 2], 0, lanes);
-    while (bits-- > 0) {
-        uint8_t *bit = masks[bits % 2], *mask = masks[1 - bits % 2];
+    while (at-- > 0) {
+        const uint8_t *mask;
 
-        /* The mask held the bit above, and now tells where this one differs. */
-        bit_of(w, bit, k, count, bits);
-        for (i = 0; i < lanes; i++)
-            mask[i] ^= bit[i];
+        if (at == bits - 1 || at % 8 == 7)
+            turns(w, &turn, k, count, at - at % 8, bits);
+        mask = mask_of(w, &room, &turn, at % 8);
         ec2_mul(w, s, l->x0, l->z1);
         ec2_mul(w, t, l->x1, l->z0);
         ec2_select(w, l->x0, mask, l->x1, l->x0);
@@ -115,7 +137,8 @@ static void swap_if(EC2_WORK *w, const uint8_t *mask, EC2_ROW *a, EC2_ROW *b)
 void ossl_ec2_ladder(EC2_WORK *w, EC2_LADDER *l, const EC2_POINT *p, size_t step,
     const uint64_t *k, size_t bits, size_t count, const EC2_ROW *blind)
 {
-    uint8_t odd[EC2_MAX_LANES];
+    const uint8_t *odd;
+    BYTES last;
 
     ossl_ec2_affine_load(w, &l->p, p, step, count);
     l->x0 = ec2_rows(w, 1);
@@ -132,7 +155,8 @@ void ossl_ec2_ladder(EC2_WORK *w, EC2_LADDER *l, const EC2_POINT *p, size_t step
     else
         ladder_steps(w, l, step == 0 ? linear_map(w, p->x) : NULL, k, bits, count);
 
-    bit_of(w, odd, k, count, 0);
+    turns(w, &last, k, count, 0, 1);
+    odd = mask_of(w, &last, &last, 0);
     swap_if(w, odd, l->x0, l->x1);
     swap_if(w, odd, l->z0, l->z1);
 }
