@@ -24,7 +24,8 @@ LEAN=${EC2_CONFIG_BASE:-$LEAN}
 OURS="method custom partner pitfalls pool bypass fork threads settings fault"
 THREADED="threads partner"
 UPSTREAM="ectest ecdsatest ec_internal_test"
-VECTORS="ecc ecdh ecdsa ecdsa_rfc6979"
+FIPS_VECTORS="ecc ecdh ecdsa"
+VECTORS="$FIPS_VECTORS ecdsa_rfc6979" # The FIPS provider has no RFC 6979.
 
 fail() {
     echo "configs: $*" >&2
@@ -97,9 +98,10 @@ test_ours() {
     done
 }
 
+# test_vectors CONFIGURATION FILES
 test_vectors() {
     build test/evp_test
-    for file in $VECTORS; do
+    for file in $2; do
         run test/evp_test -config "$1" "test/recipes/30-test_evp_data/evppkey_$file.txt"
     done
 }
@@ -110,7 +112,7 @@ test_upstream() {
     for program in $UPSTREAM; do
         run "test/$program"
     done
-    test_vectors test/default.cnf
+    test_vectors test/default.cnf "$VECTORS"
 }
 
 # Fails if the file holds any of our code.
@@ -143,7 +145,7 @@ test_config() {
         test_ours pool bypass
         test_upstream
         export OPENSSL_CONF_INCLUDE="$PWD/$EC2_BUILD_DIR/providers"
-        test_vectors test/fips-and-base.cnf
+        test_vectors test/fips-and-base.cnf "$FIPS_VECTORS"
         ;;
     *)
         test_upstream
