@@ -40,21 +40,18 @@ EC2_WORK *ossl_ec2_arena_open(EC2_ARENA *arena, const EC2_SINGLE *e)
     return &arena->work;
 }
 
-/* Stacks grow downwards, so the end of the array is nearest to the caller. */
-static EC2_NOINLINE void burn(size_t depth)
+/*
+ * Stacks grow downwards, so the end of the array is nearest to the caller.  These
+ * two share no helper: the frame above it could be padded with a stale secret.
+ */
+EC2_NOINLINE void ossl_ec2_arena_close(EC2_ARENA *arena, size_t depth)
 {
     unsigned char stack[EC2_DEEP];
 
+    ec2_wipe(arena->memory, arena->work.used - (EC2_ROW *)arena->memory);
     ec2_wipe(stack + sizeof(stack) - depth, depth);
 }
 
-void ossl_ec2_arena_close(EC2_ARENA *arena, size_t depth)
-{
-    ec2_wipe(arena->memory, arena->work.used - (EC2_ROW *)arena->memory);
-    burn(depth);
-}
-
-/* A call of burn() would need a frame here, which may be padded with a secret. */
 EC2_NOINLINE void ossl_ec2_burn_stack(void)
 {
     unsigned char stack[EC2_DEEP];
