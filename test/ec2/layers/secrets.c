@@ -303,6 +303,9 @@ int main(int argc, char **argv)
         fail("usage: %s [leaky-]{taint|stack} ISA...", argv[0]);
     save_registers();
     for (curve = ossl_ec2_curves; curve < ossl_ec2_curves + ossl_ec2_curve_count; curve++) {
+        /* The smallest toys have fewer points than one window of a table. */
+        if (curve->n.bits <= EC2_SINGLE_WINDOW)
+            continue;
         e.curve = curve;
         for (i = 2; i < argc; i++)
             if (i == 2 || has_single_path(isa_named(argv[i])))
