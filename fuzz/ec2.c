@@ -292,6 +292,28 @@ static int forge(CASE *c, BIGNUM *r, BIGNUM *s, unsigned char *digest)
     return len;
 }
 
+/* The same signature in DER, with some bytes changed and its end moved. */
+static void fuzz_der(CASE *c, EC_KEY *key, const unsigned char *digest, int len,
+    const ECDSA_SIG *sig)
+{
+    unsigned char der[256] = { 0 }, *end = der;
+    int size = i2d_ECDSA_SIG(sig, NULL), changes = take_byte(c) % 4, verdict;
+
+    if (size <= 0 || size >= (int)sizeof(der))
+        return;
+    MUST(i2d_ECDSA_SIG(sig, &end) == size);
+    while (changes-- > 0) {
+        const unsigned int at = take_byte(c);
+
+        der[at] ^= (unsigned char)take_byte(c);
+    }
+    size ^= take_byte(c);
+    use_legacy(0);
+    verdict = ECDSA_verify(0, digest, len, der, size, key);
+    use_legacy(1);
+    MUST(verdict == ECDSA_verify(0, digest, len, der, size, key));
+}
+
 static void fuzz_verify(CASE *c, EC_KEY *key)
 {
     unsigned char digest[255] = { 0 };
@@ -316,8 +338,10 @@ static void fuzz_verify(CASE *c, EC_KEY *key)
     use_legacy(0);
     verdict = ECDSA_do_verify(digest, len, &sig, key);
     use_legacy(1);
-    if (legacy_is_right(c, c->p))
+    if (legacy_is_right(c, c->p)) {
         MUST(verdict == ECDSA_do_verify(digest, len, &sig, key));
+        fuzz_der(c, key, digest, len, &sig);
+    }
 }
 
 /* A singular curve or a reducible polynomial gets the legacy code, which fails at random. */
