@@ -41,11 +41,13 @@ EC_GROUP *ossl_ec2_group_new_named(OSSL_LIB_CTX *libctx, int nid,
 /* What a step returns, besides 1 and 0, for input that only the stock code takes. */
 #define OSSL_EC2_DECLINED (-1)
 
+struct ec_key_st; /* no-deprecated hides the name EC_KEY */
+
 /* ECDSA_sign() and ECDSA_verify() with no ECDSA_SIG in between.  They may decline. */
 int ossl_ec2_sign_der(const unsigned char *digest, int len, unsigned char *sig,
-    unsigned int *sig_len, EC_KEY *key);
+    unsigned int *sig_len, struct ec_key_st *key);
 int ossl_ec2_verify_der(const unsigned char *digest, int len,
-    const unsigned char *sig, int sig_len, EC_KEY *key);
+    const unsigned char *sig, int sig_len, struct ec_key_st *key);
 
 /* What the hooks lay open of the stock code. */
 const struct ec_method_st *ossl_ec_GF2m_legacy_method(void);
