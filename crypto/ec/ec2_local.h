@@ -241,7 +241,7 @@ typedef struct {
 /* Of the calling thread. */
 void ossl_ec2_pool_stats(OSSL_LIB_CTX *libctx, EC2_POOL_STATS *stats);
 
-/* ec2_os.c: what the pools need of the kernel */
+/* ec2_os.c: what the pools and the partner need of the kernel */
 
 typedef struct {
     uint64_t boot, wall; /* in nanoseconds */
@@ -259,6 +259,8 @@ int ossl_ec2_os_entropy(unsigned char *out, size_t len);
  */
 void *ossl_ec2_os_pages_new(size_t len);
 void ossl_ec2_os_pages_free(void *pages, size_t len);
+/* The core that this thread is running on, or -1. */
+int ossl_ec2_os_core(void);
 
 /* ec2_mul.c and ec2_ecdsa.c: slots of the method */
 

@@ -6,13 +6,14 @@
 /* Clocks, entropy and fork detection.  Only Linux has all three, and a pool. */
 
 #ifndef _GNU_SOURCE
-#define _GNU_SOURCE /* for madvise() and syscall() */
+#define _GNU_SOURCE /* for madvise(), sched_getcpu() and syscall() */
 #endif
 
 #include "ec2_local.h"
 
 #ifdef __linux__
 #include <errno.h>
+#include <sched.h>
 #include <time.h>
 #include <unistd.h>
 #include <sys/mman.h>
@@ -73,7 +74,17 @@ void ossl_ec2_os_pages_free(void *pages, size_t len)
         munmap(pages, len);
 }
 
+int ossl_ec2_os_core(void)
+{
+    return sched_getcpu();
+}
+
 #else
+
+int ossl_ec2_os_core(void)
+{
+    return -1;
+}
 
 static int system_time(EC2_TIME *now)
 {

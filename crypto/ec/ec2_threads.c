@@ -53,6 +53,13 @@ uint64_t ossl_ec2_partner_parts(OSSL_LIB_CTX *libctx)
 /* The caller polls for about as long as it would take to sleep and be woken. */
 #define POLLS 50000
 
+/*
+ * A partner that wakes too late, or on the caller's own core, only slows the call
+ * down.  Virtual machines do that for long stretches, so it then sits out this
+ * many calls.
+ */
+#define REST 15
+
 /* A fork may have left the lock held, so this does not wait for that either. */
 size_t ossl_ec2_threads_reserve(OSSL_LIB_CTX *libctx, size_t wanted)
 {
@@ -101,6 +108,8 @@ struct ec2_partner_st {
     CRYPTO_CONDVAR *changed;
     int state; /* changes under the lock; the caller polls it without */
     EC2_VERIFICATION *job;
+    int core; /* on which it took the last job */
+    int resting; /* the calls that it still sits out; the borrower's to change */
     uint64_t parts;
 };
 
@@ -134,6 +143,7 @@ static CRYPTO_THREAD_RETVAL partner_main(void *arg)
             break;
         set_state(partner, WORKING);
         partner->parts++;
+        partner->core = ossl_ec2_os_core();
         ossl_crypto_mutex_unlock(partner->lock);
         ossl_ec2_verify_part_var(partner->job, 1);
         announce(partner, IDLE);
@@ -183,6 +193,11 @@ static EC2_PARTNER *borrow(OSSL_LIB_CTX *libctx)
 
     if (partner == NULL || __atomic_exchange_n(&partner->lent, 1, __ATOMIC_ACQUIRE))
         return NULL;
+    if (partner->resting > 0) {
+        partner->resting--;
+        give_back(partner);
+        return NULL;
+    }
     if (partner->thread != NULL)
         return partner;
     ERR_set_mark();
@@ -226,6 +241,7 @@ int ossl_ec2_verify_with_partner_var(OSSL_LIB_CTX *libctx, const EC2_SINGLE *e,
         : 0;
     EC2_PARTNER *partner = reserved > 0 ? borrow(libctx) : NULL;
     EC2_VERIFICATION job;
+    int helped;
 
     ossl_ec2_verify_begin_var(&job, e, r, s, z, q, partner != NULL ? 2 : 1);
     if (partner != NULL) {
@@ -233,10 +249,14 @@ int ossl_ec2_verify_with_partner_var(OSSL_LIB_CTX *libctx, const EC2_SINGLE *e,
         announce(partner, OFFERED);
     }
     ossl_ec2_verify_part_var(&job, 0);
-    if (partner == NULL || !collect(partner))
-        ossl_ec2_verify_part_var(&job, 1);
-    if (partner != NULL)
+    helped = partner != NULL && collect(partner);
+    if (partner != NULL) {
+        if (!helped || (partner->core >= 0 && partner->core == ossl_ec2_os_core()))
+            partner->resting = REST;
         give_back(partner);
+    }
+    if (!helped)
+        ossl_ec2_verify_part_var(&job, 1);
     if (reserved > 0)
         ossl_ec2_threads_release(libctx, reserved);
     return ossl_ec2_verify_end_var(&job);
