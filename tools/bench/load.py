@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from gf2gen.timing import Timings, job
 
-from .model import NIST, Heat, Section, Setup, Table, figure, kib, micros, times
+from .model import NIST, Heat, Section, Setup, Table, figure, kib, micros
 
 BACKENDS = ("auto", "bitslice")
 CALLS = 2000  # enough to show demand and then to empty several of the largest batches
@@ -58,7 +58,7 @@ def threaded(operation: str, curve: str) -> list[str]:
 
 def helped(curve: str) -> list[str]:
     """Verification without a worker thread, and with one allowed."""
-    return [job("verify", curve=curve, microseconds=4000, threads=1, workers=n) for n in (0, 1)]
+    return [job("verify", curve=curve, microseconds=30000, threads=1, workers=n) for n in (0, 1)]
 
 
 def _thread_pairs(setup: Setup) -> dict[tuple[str, str], list[str]]:
@@ -91,7 +91,7 @@ def _thread_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
     rows = []
     for curve in setup.sample("B-571", "K-571"):
         one, two = map(timings.ns, helped(curve))
-        rows.append([curve, micros(one), micros(two), times(one / two)])
+        rows.append([curve, micros(one), micros(two), f"{one / two:.2f}×"])
     note = "Microseconds of wall time, before and after `OSSL_set_max_threads` allows a worker."
     yield Table("Latency of verification", note, ["curve", "alone", "with a worker", "gain"], rows)
 
