@@ -137,12 +137,23 @@ static int test_only_when_allowed(int i)
     return ok && TEST_int_lt(count_threads(), threads);
 }
 
+/*
+ * A child hangs in AddressSanitizer's allocator if the fork caught a thread there.
+ * So the forks come after the callers have started and built the tables, and
+ * before they end.
+ */
+static size_t settled;
+static int forks_are_over;
+
 static void *verify_often(void *f)
 {
-    void *result = verdicts_are_right(f, 100) ? f : NULL;
+    int ok = verdicts_are_right(f, 100);
 
+    __atomic_fetch_add(&settled, 1, __ATOMIC_SEQ_CST);
+    while (!__atomic_load_n(&forks_are_over, __ATOMIC_SEQ_CST))
+        ok &= verdicts_are_right(f, 1);
     OPENSSL_thread_stop();
-    return result;
+    return ok ? f : NULL;
 }
 
 /* Children are forked while other callers compete for the partner. */
@@ -156,6 +167,8 @@ static int test_contention_and_fork(void)
 
     for (; ok && started < OSSL_NELEM(callers); started += ok)
         ok = TEST_int_eq(pthread_create(&callers[started], NULL, verify_often, &f), 0);
+    while (__atomic_load_n(&settled, __ATOMIC_SEQ_CST) < started)
+        usleep(1000);
     for (i = 0; ok && i < 10; i++) {
         const pid_t child = fork();
         int status;
@@ -168,6 +181,7 @@ static int test_contention_and_fork(void)
         }
         ok = TEST_int_eq(waitpid(child, &status, 0), child) && TEST_int_eq(status, 0);
     }
+    __atomic_store_n(&forks_are_over, 1, __ATOMIC_SEQ_CST);
     while (started-- > 0) {
         void *result;
 
