@@ -29,6 +29,11 @@ class Unavailable(Failure):
     """No source has the tarball."""
 
 
+class WrongChecksum(Failure):
+    def __init__(self, actual: str, pinned: str) -> None:
+        super().__init__(f"wrong checksum: SHA-256 is {actual}, not {pinned}")
+
+
 @dataclass(frozen=True)
 class Tarball:
     version: str
@@ -82,6 +87,7 @@ def from_file(path: Path, version: str | None = None) -> Tarball:
     digest = sha256(path)
     for name, pinned in wanted.items():
         if digest == pinned:
+            _warn_if_older(name, wanted)
             return Tarball(name, path)
     expected = "".join(f"  {pinned}  OpenSSL {name}\n" for name, pinned in wanted.items())
     raise Failure(
@@ -93,23 +99,29 @@ def from_file(path: Path, version: str | None = None) -> Tarball:
 def obtain(version: str | None = None, at_hand: Sequence[Tarball] = ()) -> Tarball:
     """The given pinned version, or else the newest that can be had."""
     wanted = _wanted(version)
+    newest = next(iter(wanted))
     problems: list[str] = []
     with tempfile.TemporaryDirectory() as scratch:
         archive = debian.Archive(Path(scratch))
         for name, digest in wanted.items():
             cached = Tarball(name, cache_path(name))
-            for local in (*at_hand, cached):
-                if local.version == name and local.path.is_file() and sha256(local.path) == digest:
-                    return local
+            found = _find_intact([t for t in (*at_hand, cached) if t.version == name], digest)
             sources = {"Debian": archive.fetch, release_url(name): download}
-            if _fill_cache(cached, digest, sources, problems):
-                return cached
+            if found or _fill_cache(cached, digest, sources, problems):
+                _warn_if_older(name, wanted)
+                return found or cached
         # Debian drops old versions, so its newest may be all that can be had.
         unpinned = [] if version else [name for name in archive.versions() if name not in wanted]
         if unpinned:
             name = max(unpinned, key=version_key)
             cached = Tarball(name, cache_path(name))
-            if _fill_cache(cached, None, {"Debian": archive.fetch}, problems):
+            # An old index keeps its signature, so a stale mirror passes apt's check.
+            if version_key(name) < version_key(newest):
+                problems.append(
+                    f"{name} from Debian: refused, as it is not pinned and is older than "
+                    f"{newest}; the mirror may be stale"
+                )
+            elif _fill_cache(cached, None, {"Debian": archive.fetch}, problems):
                 say(
                     f"WARNING: no pinned OpenSSL can be had. Using {name}, which apt has "
                     "authenticated but ec2-batch has not been tested with."
@@ -118,7 +130,7 @@ def obtain(version: str | None = None, at_hand: Sequence[Tarball] = ()) -> Tarba
     raise Unavailable(
         "cannot download OpenSSL:\n"
         + "".join(f"  {problem}\n" for problem in problems)
-        + f"Fetch openssl-{next(iter(wanted))}.tar.gz by other means, and name it with "
+        + f"Fetch openssl-{newest}.tar.gz by other means, and name it with "
         "--with-openssl-tarball=FILE."
     )
 
@@ -132,6 +144,25 @@ def _wanted(version: str | None) -> dict[str, str]:
     return {version: pinned[version]}
 
 
+def _warn_if_older(version: str, wanted: Mapping[str, str]) -> None:
+    newest = next(iter(wanted))
+    if version != newest:
+        say(
+            f"WARNING: using OpenSSL {version}, which is older than {newest} and lacks its fixes. "
+            f"To choose it without this warning, add --with-openssl-version={version}."
+        )
+
+
+def _find_intact(candidates: Sequence[Tarball], digest: str) -> Tarball | None:
+    for local in candidates:
+        if local.path.is_file():
+            actual = sha256(local.path)
+            if actual == digest:
+                return local
+            say(f"WARNING: not using {local.path}: {WrongChecksum(actual, digest)}")
+    return None
+
+
 def _fill_cache(
     cached: Tarball,
     digest: str | None,
@@ -143,10 +174,13 @@ def _fill_cache(
         try:
             data = fetch(cached.version)
             actual = hashlib.sha256(data).hexdigest()
-            if digest not in (None, actual):
-                raise Failure(f"wrong checksum: SHA-256 is {actual}, not {digest}")
+            if digest is not None and digest != actual:
+                raise WrongChecksum(actual, digest)
         except Failure as failure:
             problems.append(f"{cached.version} from {source}: {failure}")
+            # Another source may yet succeed, and then the list of problems is never shown.
+            is_suspect = isinstance(failure, WrongChecksum)
+            say(f"WARNING: not using {problems[-1]}" if is_suspect else f"  {failure}")
             continue
         try:
             write_atomically(cached.path, data)

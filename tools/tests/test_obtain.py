@@ -15,6 +15,7 @@ indextargets*) echo "file:/mirror/ bookworm main"; echo "file:/vendor/ nodistro 
 *source) cp "$HOME"/debian/* . ;;
 esac
 """
+OLDER = "WARNING: using OpenSSL 3.5.2, which is older than 3.5.10"
 
 
 class ObtainTest(MiniatureTest):
@@ -65,17 +66,37 @@ class ObtainTest(MiniatureTest):
 
     def test_damaged_cache_is_replaced(self):
         cached = self.co.write(self.co.cache / "openssl-3.5.10.tar.gz", "damaged")
-        self.configure()
+        self.assertIn(f"WARNING: not using {cached}: wrong checksum", self.configure())
         self.assertEqual(cached.read_bytes(), self.releases["3.5.10"])
 
     def test_newest_that_can_be_had(self):
         self.publish("3.5.2")
-        self.co.run("./Configure")
-        self.assert_composed("3.5.2")
-        self.configure()
+        for _ in ("downloaded", "at hand"):
+            self.assertIn(OLDER, self.co.run("./Configure"))
+            self.assert_composed("3.5.2")
+        self.assertNotIn("WARNING", self.configure())
         self.assert_composed("3.5.10")
-        self.configure("--with-openssl-version=3.5.2")
+        self.assertNotIn("WARNING", self.configure("--with-openssl-version=3.5.2"))
         self.assert_composed("3.5.2")
+
+    def test_wrong_checksum_is_reported_though_an_older_release_serves(self):
+        self.publish("3.5.10", miniature_release("3.5.10", NUMBERS + "extra\n"))
+        self.publish("3.5.2")
+        output = self.co.run("./Configure")
+        self.assertRegex(output, r"WARNING: not using 3\.5\.10 from .*: wrong checksum")
+        self.assertIn(OLDER, output)
+        self.assert_composed("3.5.2")
+
+    def test_wrong_checksum_is_reported_though_another_source_serves(self):
+        self.offer_in_debian("3.5.10", self.releases["3.5.2"])
+        self.assertIn("WARNING: not using 3.5.10 from Debian: wrong checksum", self.configure())
+        self.assert_composed("3.5.10")
+
+    def test_stale_mirror_is_refused(self):
+        for version in ("3.5.1", "3.5.9"):
+            self.offer_in_debian(version, miniature_release(version))
+            self.assert_refused(f"{version} from Debian: refused")
+            self.assertFalse(self.co.cache.exists())
 
     def test_debian_comes_before_the_release_page(self):
         self.offer_in_debian("3.5.10", self.releases["3.5.10"])
@@ -99,7 +120,7 @@ class ObtainTest(MiniatureTest):
         file = self.co.write("../my file.tgz", self.releases["3.5.2"])
         self.assertNotIn("Looking", self.configure("--with-openssl-tarball=../my file.tgz"))
         self.assert_composed("3.5.2")
-        self.configure(OPENSSL_TARBALL=str(file))
+        self.assertIn(OLDER, self.configure(OPENSSL_TARBALL=str(file)))
         self.assert_composed("3.5.2")
         file.unlink()
         self.co.write("crypto/new.c", "")
