@@ -87,15 +87,17 @@ def layers_32(cc: str, level: str) -> None:
 
 
 def sanitized(level: str) -> None:
-    """The ISAs that Valgrind cannot run, through SIMDe where the CPU cannot either."""
+    """The ISAs that Valgrind cannot run.
+
+    AVX-512 goes through SIMDe even on a CPU that has it. MemorySanitizer cannot follow
+    a secret through vpternlog or through an asm, and reports every such operand.
+    """
     isas = [isa for isa in (TWO_LANES, *WIDEST) if isa in (*native_isas(), *WIDEST)]
-    emulated = [isa for isa in isas if isa not in native_isas()]
     say(f"MemorySanitizer, layers, clang {level}: {' '.join(isas)}")
-    if emulated:
-        say(f"    through SIMDe: {' '.join(emulated)}")
+    say(f"    through SIMDe: {' '.join(WIDEST)}")
     flags = MSAN if _has_param_retval() else MSAN.rpartition(" ")[0]
     build = Build(FAMILIES, "clang", f"{level} {flags}", isas)
-    build.emulate(emulated)
+    build.emulate(WIDEST)
     # Without a shuffle of registers to build on, SIMDe would index memory.
     build.extra["vpclmul512.c"] = [*build.extra.get("vpclmul512.c", ()), "-mssse3"]
     run_on(isas, [build.secrets(), "taint", PORTABLE[0]])
