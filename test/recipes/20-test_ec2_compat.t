@@ -1,0 +1,111 @@
+#! /usr/bin/env perl
+# Copyright 2026 The ec2-batch Authors.
+# SPDX-License-Identifier: Apache-2.0
+
+# What release 057e8c9 wrote still opens, and what was linked with it still runs.
+
+use strict;
+use warnings;
+
+use File::Compare qw(compare);
+use File::Copy qw(copy);
+use OpenSSL::Test qw(:DEFAULT bldtop_dir bldtop_file data_file srctop_file);
+use OpenSSL::Test::Utils;
+
+setup("test_ec2_compat");
+
+plan skip_all => "ec2-batch is not enabled in this build"
+    if disabled("ec2-batch");
+
+sub openssl { return run(app(["openssl", @_])) }
+
+# Whether the command writes exactly that file of the release.
+sub writes {
+    my $name = shift;
+
+    return openssl(@_, "-out", "written") && compare("written", data_file($name)) == 0;
+}
+
+sub lines_of {
+    open my $handle, "<", $_[0] or die "$_[0]: $!";
+    return map { s/\s+$//r } <$handle>;
+}
+
+sub missing {
+    my ($wanted, @found) = @_;
+    my %found = map { $_ => 1 } @found;
+
+    return [grep { !$found{$_} } @$wanted];
+}
+
+sub check_curve {
+    my ($curve) = @_;
+    my ($key, $public) = (data_file("$curve.pem"), data_file("$curve.pub"));
+    my @verify = (qw(ec2 -verify -pubkey), $public, "signed");
+
+    plan tests => 8;
+    ok(openssl(qw(pkey -check -noout -in), $key), "the key is valid");
+    ok(writes("$curve.pem", qw(pkey -in), $key), "it is written back unchanged");
+    ok(writes("$curve.pub", qw(pkey -pubout -in), $key), "and so is its public half");
+    ok(writes("$curve.secret", qw(pkeyutl -derive -inkey), $key,
+              "-peerkey", data_file("$curve-peer.pub")), "it derives the same secret");
+    copy($public, "signed") && copy("$public.sig", "signed.sig") or die "cannot copy: $!";
+    ok(openssl(@verify), "ec2 accepts the signature");
+    ok(openssl(qw(dgst -sha256 -signature signed.sig -verify), $public, "signed"), "dgst does too");
+    copy($key, "signed") or die "cannot copy: $!";
+    ok(!openssl(@verify), "but not for another file");
+    ok(openssl(qw(ec2 -sign -key), $key, "signed") && openssl(@verify), "the key signs that one");
+}
+
+# Each is NAME@@VERSION, or NAME@VERSION once a newer version is the default.
+sub exports {
+    my $library = bldtop_file("$_[0].so");
+
+    return map { /(\w+)\@+(\S+)$/ ? "$1\@\@$2" : () } `nm -D --defined-only "$library"`;
+}
+
+# What the pinned release exports in this configuration, by its own list.
+sub stock_exports {
+    my ($tarball, $library) = @_;
+    my ($top, $mkdef) = (bldtop_dir(), srctop_file("util", "mkdef.pl"));
+    my $version;
+
+    system(qq{tar -xzOf "$tarball" --wildcards "*/util/$library.num" >stock.num}) == 0
+        or die "cannot read $tarball";
+    return map {
+        $version = $1 if /^(\S+) \{$/;
+        /^ +(\w+);$/ ? "$1\@\@$version" : ()
+    } `"$^X" -I"$top" "$mkdef" --type lib --ordinals stock.num --name $library --OS linux`;
+}
+
+my @curves = qw(curve2251 gls254 sect163k1 sect233r1 c2pnb176v1);
+
+plan tests => @curves + 6;
+
+subtest $_ => \&check_curve, $_ foreach @curves;
+ok(writes("encrypted.pub", qw(pkey -pubout -passin pass:fixture -in), data_file("encrypted.pem")),
+   "an encrypted key opens");
+is_deeply(missing([lines_of(data_file("constants.txt"))],
+                  lines_of(srctop_file("include", "openssl", "ec2.h"))),
+          [], "no constant has changed");
+
+SKIP: {
+    skip "only shared libraries for Linux are checked for symbol versions", 4
+        if disabled("shared") || config("target") !~ /^linux/ || config("CROSS_COMPILE");
+
+    my @ours = lines_of(data_file("symbols.txt"));
+    my @exports = exports("libcrypto");
+    my ($version) = $ours[0] =~ /(\@\@.*)/;
+    my $tarball = srctop_file(".ec2", "openssl.tar.gz");
+
+    is_deeply(missing(\@ours, @exports), [], "our symbols keep their version");
+    # Else a program that needs a new one would load with the old library, and die later.
+    is_deeply(missing([grep /\Q$version\E$/, @exports], @ours), [], "no newer symbol has it");
+
+    skip "this tree does not hold the release that it was made from", 2 unless -f $tarball;
+    foreach my $library (qw(libcrypto libssl)) {
+        my @stock = stock_exports($tarball, $library) or die "cannot list the symbols of $library";
+
+        is_deeply(missing(\@stock, exports($library)), [], "$library has stock's " . @stock . " symbols");
+    }
+}
