@@ -7,6 +7,7 @@
 #   tools/configs.sh test NAME...     build and test
 #   tools/configs.sh make NAME TARGET...
 #   tools/configs.sh fuzz [SECONDS]   run fuzz/ec2 in build-asan
+#   tools/configs.sh quick-asan       sanitize only our files, in a copy of the build
 #
 # EC2_CONFIG_OPTIONS adds options for Configure, EC2_CONFIG_BASE replaces those
 # in LEAN, and LAUNCHER, such as ccache, goes before the compiler.
@@ -22,10 +23,13 @@ LEAN="-O1 no-shared no-docs no-legacy no-quic no-cms no-cmp no-ct no-ts no-ocsp
 LEAN=${EC2_CONFIG_BASE:-$LEAN}
 
 OURS="method custom partner pitfalls pool bypass fork threads settings fault"
+QUICK="api routes custom partner pitfalls pool bypass fork threads settings fault"
 THREADED="threads partner"
 UPSTREAM="ectest ecdsatest ec_internal_test"
 FIPS_VECTORS="ecc ecdh ecdsa"
 VECTORS="$FIPS_VECTORS ecdsa_rfc6979" # The FIPS provider has no RFC 6979.
+
+sanitize=
 
 fail() {
     echo "configs: $*" >&2
@@ -79,7 +83,7 @@ configure() {
 
 # OpenSSL's "make test" would build every program and libssl.
 build() {
-    make -s -C "$EC2_BUILD_DIR" "$@"
+    make -s -C "$EC2_BUILD_DIR" ${sanitize:+"CFLAGS=$sanitize" CPPFLAGS=-UNDEBUG} "$@"
 }
 
 run() {
@@ -168,6 +172,32 @@ fuzz() {
         -print_final_stats=1 -artifact_prefix=build-asan/ build-asan/corpus
 }
 
+# OpenSSL's own objects come from the ordinary build. AddressSanitizer still sees
+# their allocations, and their calls of the C library.
+quick_asan() {
+    ordinary=${EC2_BUILD_DIR:-build}
+    make -s build_generated libcrypto.a test/libtestutil.a util/wrap.pl
+    export EC2_BUILD_DIR=build-quick-asan
+    rm -rf $EC2_BUILD_DIR
+    mkdir $EC2_BUILD_DIR
+    # All but the programs, with the exact times that make goes by.
+    (cd "$ordinary" && find . ! -type d ! -name '*-shlib-*' \
+        \( -name '*.*' -o ! -perm -u+x -o -size -1000 \) |
+        tar -ch --format=posix -T -) | tar -xC $EC2_BUILD_DIR
+    # Our files are the links, and an object is rebuilt if it was compiled from any.
+    # Kernels take long to compile, so the portable ones stand for those of all ISAs.
+    (cd "$ordinary" && find crypto include test -type l) | (
+        cd $EC2_BUILD_DIR
+        grep -rlFf - --include='*.d' . | sed -E '\,/(bitslice|clmul)/,{/portable|common/!d;}' |
+            sed 's/d$/o/' | xargs rm -f
+    )
+    sanitize="-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all"
+    # shellcheck disable=SC2086 # a list of words
+    test_ours $QUICK
+    nm $EC2_BUILD_DIR/libcrypto.a 2>/dev/null | grep -q __asan_report || fail "nothing was sanitized."
+    echo "The quick pass under the sanitizers passed."
+}
+
 case ${1:-}:$# in
 test:1 | make:[12]) fail "name a configuration. See the top of $0." ;;
 test:*)
@@ -180,6 +210,7 @@ make:*)
     shift 2
     build "$@"
     ;;
+quick-asan:1) quick_asan ;;
 fuzz:[12]) fuzz "${2:-1200}" ;;
-*) fail "usage: $0 test NAME... | make NAME TARGET... | fuzz [SECONDS]" ;;
+*) fail "usage: $0 test NAME... | make NAME TARGET... | fuzz [SECONDS] | quick-asan" ;;
 esac
