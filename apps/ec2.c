@@ -5,9 +5,9 @@
 
 #include "ec2_app.h"
 #include "progs.h"
-#include <ctype.h>
 #include <string.h>
-#include <openssl/ec.h>
+#include <unistd.h>
+#include <openssl/core_names.h>
 #include <openssl/err.h>
 #include <openssl/thread.h>
 
@@ -18,20 +18,26 @@ typedef enum OPTION_choice {
     OPT_INFO,
     OPT_SELFTEST,
     OPT_GENKEY,
+    OPT_PUBOUT,
     OPT_SIGN,
     OPT_VERIFY,
     OPT_THREADS,
     OPT_ENGINE,
     OPT_CURVE,
+    OPT_PARAMFILE,
     OPT_COUNT,
     OPT_OUT,
     OPT_CIPHER,
     OPT_PASSOUT,
+    OPT_OUTFORM,
+    OPT_CONV_FORM,
     OPT_KEY,
     OPT_PUBKEY,
     OPT_KEYFORM,
     OPT_PASSIN,
     OPT_DIGEST,
+    OPT_SIGFORM,
+    OPT_MANIFEST,
     OPT_LIST,
     OPT_NULL,
     OPT_R_ENUM,
@@ -45,29 +51,37 @@ const OPTIONS ec2_options[] = {
     { "info", OPT_INFO, '-', "Show the paths in use for each curve, and why" },
     { "selftest", OPT_SELFTEST, '-', "Test every back end against the legacy method" },
     { "genkey", OPT_GENKEY, '-', "Generate private keys" },
+    { "pubout", OPT_PUBOUT, '-', "Write the public key of every key in a file" },
     { "sign", OPT_SIGN, '-', "Sign each file, writing file.sig" },
-    { "verify", OPT_VERIFY, '-', "Verify each file against file.sig" },
+    { "verify", OPT_VERIFY, '-', "Verify each file against file.sig, or each row of a manifest" },
 
     OPT_SECTION("General"),
     { "help", OPT_HELP, '-', "Display this summary" },
     { "curve", OPT_CURVE, 's', "Curve, such as sect233r1 or B-233" },
+    { "paramfile", OPT_PARAMFILE, '<', "File with a curve's parameters, in place of -curve" },
     { "threads", OPT_THREADS, 'p', "Use up to this many threads (default 1)" },
 #ifndef OPENSSL_NO_ENGINE
     { "engine", OPT_ENGINE, 's', "Use engine, possibly a hardware device" },
 #endif
 
-    OPT_SECTION("Key generation"),
+    OPT_SECTION("Key output"),
     { "count", OPT_COUNT, 'M', "Number of keys (default 1)" },
     { "out", OPT_OUT, '>', "Output file (default stdout)" },
     { "cipher", OPT_CIPHER, 's', "Encrypt each key with this cipher" },
     { "passout", OPT_PASSOUT, 's', "Pass phrase source for -cipher" },
+    { "outform", OPT_OUTFORM, 's', "Form of public keys: PEM (default) or HEX" },
+    { "conv_form", OPT_CONV_FORM, 's', "Form of their points: compressed or uncompressed" },
 
-    OPT_SECTION("Signature"),
-    { "key", OPT_KEY, 's', "Private key to sign with" },
-    { "pubkey", OPT_PUBKEY, 's', "Public key to verify with" },
+    OPT_SECTION("Key input"),
+    { "key", OPT_KEY, 's', "Key to sign with or to show, or keys for -pubout" },
+    { "pubkey", OPT_PUBKEY, 's', "Public key or certificate to verify with" },
     { "keyform", OPT_KEYFORM, 'f', "Key format (ENGINE, other values ignored)" },
     { "passin", OPT_PASSIN, 's', "Pass phrase source for the key" },
+
+    OPT_SECTION("Signature"),
     { "digest", OPT_DIGEST, 's', "Digest (default SHA-256)" },
+    { "sigform", OPT_SIGFORM, 's', "Form of signatures: DER (default) or RAW" },
+    { "manifest", OPT_MANIFEST, '<', "Table of signatures to verify, or - for stdin" },
     { "list", OPT_LIST, '<', "Read file names from this file, or - for stdin" },
     { "null", OPT_NULL, '-', "Names in the list end in NUL, not in a line break" },
 
@@ -79,194 +93,38 @@ const OPTIONS ec2_options[] = {
     { NULL }
 };
 
+/* Our own options, as bits */
+#define FIRST_OPTION OPT_INFO
+#define LAST_OPTION OPT_NULL
+#define BIT(option) (1UL << (option))
+#define CURVE_OPTIONS (BIT(OPT_CURVE) | BIT(OPT_PARAMFILE))
+#define ACCESS_OPTIONS (BIT(OPT_KEYFORM) | BIT(OPT_PASSIN))
+#define SIGNING_OPTIONS (ACCESS_OPTIONS | BIT(OPT_DIGEST) | BIT(OPT_SIGFORM))
+#define LIST_OPTIONS (BIT(OPT_LIST) | BIT(OPT_NULL))
+
+/* The values of an option that may be repeated.  They end in NULL. */
+typedef struct {
+    const char **values;
+    size_t count;
+} VALUES;
+
 typedef struct {
     OPTION_CHOICE action;
-    const char *curve, *outfile, *cipher, *passout;
-    const char *key, *pubkey, *passin, *digest, *list;
+    unsigned long given, repeated;
+    const char *last[LAST_OPTION + 1]; /* each option's value */
+    VALUES keys, lists, manifests;
     ossl_intmax_t count;
-    int keyform, null_separated;
-    ENGINE *engine;
+    int threads, hex, raw, compressed;
+    EC2_KEY_ACCESS access;
+    EVP_PKEY *curve;
 } SETTINGS;
 
-#define BIT(option) (1UL << (option))
-
-/* An option that an action would ignore is a mistake, and may be a costly one. */
-static unsigned long options_of(OPTION_CHOICE action)
-{
-    const unsigned long files = BIT(OPT_KEYFORM) | BIT(OPT_PASSIN) | BIT(OPT_DIGEST)
-        | BIT(OPT_LIST) | BIT(OPT_NULL);
-
-    if (action == OPT_SIGN)
-        return files | BIT(OPT_KEY);
-    if (action == OPT_VERIFY)
-        return files | BIT(OPT_PUBKEY);
-    if (action == OPT_GENKEY)
-        return BIT(OPT_CURVE) | BIT(OPT_COUNT) | BIT(OPT_OUT) | BIT(OPT_CIPHER)
-            | BIT(OPT_PASSOUT);
-    return BIT(OPT_CURVE);
-}
-
-static const char *name_of(int option)
-{
-    const OPTIONS *o = ec2_options;
-
-    while (o->retval != option || o->name == OPT_HELP_STR || o->name == OPT_SECTION_STR
-        || o->name == OPT_PARAM_STR)
-        o++;
-    return o->name;
-}
-
-static int check_usage(const SETTINGS *s, unsigned long given)
-{
-    const char *prog = opt_getprog();
-    const int needed = s->action == OPT_SIGN ? OPT_KEY
-        : s->action == OPT_VERIFY            ? OPT_PUBKEY
-                                             : OPT_CURVE;
-    int o;
-
-    if (s->action == OPT_EOF) {
-        BIO_printf(bio_err, "%s: Give one of -info, -selftest, -genkey, -sign and -verify\n",
-            prog);
-        return 0;
-    }
-    given &= ~(BIT(s->action) | BIT(OPT_THREADS) | BIT(OPT_ENGINE));
-    for (o = OPT_INFO; o <= OPT_NULL; o++) {
-        if ((given & ~options_of(s->action) & BIT(o)) != 0) {
-            BIO_printf(bio_err, "%s: -%s does not go with -%s\n", prog, name_of(o),
-                name_of(s->action));
-            return 0;
-        }
-    }
-    if (s->action >= OPT_GENKEY && (given & BIT(needed)) == 0) {
-        BIO_printf(bio_err, "%s: -%s needs -%s\n", prog, name_of(s->action), name_of(needed));
-        return 0;
-    }
-    if (s->passout != NULL && s->cipher == NULL) {
-        BIO_printf(bio_err, "%s: -passout needs -cipher, such as aes-256-cbc\n", prog);
-        return 0;
-    }
-    if (s->count < 0) {
-        BIO_printf(bio_err, "%s: -count cannot be negative\n", prog);
-        return 0;
-    }
-    return s->action >= OPT_SIGN || opt_check_rest_arg(NULL);
-}
-
-/* Ignores letter case and punctuation, so that B-233 is b233. */
-static int same_name(const char *a, const char *b)
-{
-    for (; b != NULL; a++, b++) {
-        a += strspn(a, "-_ ");
-        b += strspn(b, "-_ ");
-        if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
-            break;
-        if (*a == '\0')
-            return 1;
-    }
-    return 0;
-}
-
-static EC_builtin_curve *all_curves(size_t *count)
-{
-    EC_builtin_curve *curves;
-
-    *count = EC_get_builtin_curves(NULL, 0);
-    curves = app_malloc(*count * sizeof(*curves), "list of curves");
-    EC_get_builtin_curves(curves, *count);
-    return curves;
-}
-
-static int find_curve(const char *name)
-{
-    const char *nist = OPENSSL_strncasecmp(name, "nist", 4) == 0 ? name + 4 : name;
-    size_t count, i;
-    EC_builtin_curve *curves = all_curves(&count);
-    int nid = NID_undef;
-
-    for (i = 0; i < count; i++)
-        if (same_name(name, OBJ_nid2sn(curves[i].nid))
-            || same_name(nist, EC_curve_nid2nist(curves[i].nid)))
-            nid = curves[i].nid;
-    OPENSSL_free(curves);
-    /* The two curves that OpenSSL does not list under SECG's names */
-    if (same_name(name, "secp192r1"))
-        nid = NID_X9_62_prime192v1;
-    if (same_name(name, "secp256r1"))
-        nid = NID_X9_62_prime256v1;
-    if (nid == NID_undef)
-        BIO_printf(bio_err, "%s: Unknown curve \"%s\"; see openssl ecparam -list_curves\n",
-            opt_getprog(), name);
-    return nid;
-}
-
-static EVP_PKEY *parameters_of(int nid)
-{
-    EVP_PKEY_CTX *ctx = EVP_PKEY_CTX_new_from_name(app_get0_libctx(),
-        nid == NID_sm2 ? "SM2" : "EC", app_get0_propq());
-    EVP_PKEY *params = NULL;
-
-    if (ctx == NULL || EVP_PKEY_paramgen_init(ctx) <= 0
-        || EVP_PKEY_CTX_set_group_name(ctx, OBJ_nid2sn(nid)) <= 0
-        || EVP_PKEY_paramgen(ctx, &params) <= 0)
-        BIO_printf(bio_err, "%s: No provider offers %s\n", opt_getprog(), OBJ_nid2sn(nid));
-    EVP_PKEY_CTX_free(ctx);
-    return params;
-}
-
-static int show_curve(BIO *out, int nid)
-{
-    EVP_PKEY *params = parameters_of(nid);
-    const char *nist = EC_curve_nid2nist(nid);
-
-    if (params == NULL)
-        return 0;
-#define INFO(type) OSSL_EC2_info(app_get0_libctx(), app_get0_propq(), params, OSSL_EC2_INFO_##type)
-    BIO_printf(out, nist != NULL ? "%s (%s)\n" : "%s\n", OBJ_nid2sn(nid), nist);
-    BIO_printf(out, "    back end:   %s (%s)\n", INFO(BACKEND), INFO(REASON));
-    BIO_printf(out, "    batch ISA:  %s\n", INFO(ISA));
-    BIO_printf(out, "    split:      %s\n", INFO(SPLIT));
-    BIO_printf(out, "    single ISA: %s\n", INFO(SINGLE_ISA));
-    BIO_printf(out, "    pool:       %s (%s)\n", INFO(POOL), INFO(POOL_REASON));
-#undef INFO
-    EVP_PKEY_free(params);
-    return 1;
-}
-
-static int show_binary_curves(BIO *out)
-{
-    size_t count, i;
-    EC_builtin_curve *curves = all_curves(&count);
-    EC_GROUP *group;
-    int ok = 1;
-
-    for (i = 0; i < count; i++) {
-        group = EC_GROUP_new_by_curve_name_ex(app_get0_libctx(), app_get0_propq(),
-            curves[i].nid);
-        if (group == NULL)
-            ok = 0;
-        else if (EC_GROUP_get_field_type(group) == NID_X9_62_characteristic_two_field)
-            ok &= show_curve(out, curves[i].nid);
-        EC_GROUP_free(group);
-    }
-    OPENSSL_free(curves);
-    return ok;
-}
-
-static int run_report(const SETTINGS *s, int nid)
-{
-    EC2_OUTPUT out;
-    int ok;
-
-    if (!ec2_output_open(&out, NULL, 0))
-        return 0;
-    if (s->action == OPT_INFO) {
-        ok = nid != NID_undef ? show_curve(out.bio, nid) : show_binary_curves(out.bio);
-    } else {
-        ok = OSSL_EC2_self_test(app_get0_libctx(), nid, out.bio);
-        BIO_printf(out.bio, "Self-test %s\n", ok ? "passed" : "FAILED");
-    }
-    return ec2_output_close(&out, 1) && ok;
-}
+/* A way to use the command.  It takes no other options, and needs one of |needs|. */
+typedef struct {
+    OPTION_CHOICE action, with;
+    unsigned long takes, needs;
+    int (*run)(SETTINGS *s);
+} USAGE;
 
 /* Asks once, and not for each key. */
 static char *output_password(const char *source)
@@ -284,179 +142,367 @@ static char *output_password(const char *source)
             return pass;
         OPENSSL_clear_free(pass, MAX_PASSWORD);
     }
-    BIO_printf(bio_err, "%s: Error getting password\n", opt_getprog());
+    ec2_say("Error getting password");
     return NULL;
 }
 
-static int run_genkey(const SETTINGS *s, int nid)
+static int run_info(SETTINGS *s)
+{
+    return ec2_info(s->curve);
+}
+
+static int run_key_info(SETTINGS *s)
+{
+    EVP_PKEY *key = ec2_load_public_key(&s->access, s->last[OPT_KEY]);
+    const int ok = key != NULL && ec2_info(key);
+
+    EVP_PKEY_free(key);
+    return ok;
+}
+
+static int run_selftest(SETTINGS *s)
+{
+    return ec2_selftest(s->curve);
+}
+
+static int run_genkey(SETTINGS *s)
 {
     EVP_CIPHER *cipher = NULL;
-    EVP_PKEY *params = NULL;
     char *pass = NULL;
-    const int ok = (s->cipher == NULL
-                       || (opt_cipher(s->cipher, &cipher)
-                           && (pass = output_password(s->passout)) != NULL))
-        && (params = parameters_of(nid)) != NULL
-        && ec2_genkey(params, s->count, s->outfile, cipher, pass);
+    const int ok = (s->last[OPT_CIPHER] == NULL
+                       || (opt_cipher(s->last[OPT_CIPHER], &cipher)
+                           && (pass = output_password(s->last[OPT_PASSOUT])) != NULL))
+        && ec2_genkey(s->curve, s->count, s->last[OPT_OUT], cipher, pass);
 
-    EVP_PKEY_free(params);
     EVP_CIPHER_free(cipher);
     clear_free(pass);
     return ok;
 }
 
-static EVP_PKEY *load_ec_key(const SETTINGS *s)
+static int run_pubout(SETTINGS *s)
 {
-    const char *name = s->action == OPT_SIGN ? s->key : s->pubkey;
-    EVP_PKEY *key;
-    char *pass = NULL;
+    const char *form = s->compressed ? OSSL_PKEY_EC_POINT_CONVERSION_FORMAT_COMPRESSED
+                                     : OSSL_PKEY_EC_POINT_CONVERSION_FORMAT_UNCOMPRESSED;
 
-    if (!app_passwd(s->passin, NULL, &pass, NULL)) {
-        BIO_printf(bio_err, "%s: Error getting password\n", opt_getprog());
-        return NULL;
-    }
-    key = s->action == OPT_SIGN
-        ? load_key(name, s->keyform, 0, pass, s->engine, "private key")
-        : load_pubkey(name, s->keyform, 0, pass, s->engine, "public key");
-    clear_free(pass);
-    if (key != NULL && !EVP_PKEY_is_a(key, "EC")) {
-        BIO_printf(bio_err, "%s: \"%s\" is not an ECDSA key; use openssl dgst or pkeyutl\n",
-            opt_getprog(), name);
-        EVP_PKEY_free(key);
-        key = NULL;
-    }
-    return key;
+    return ec2_pubout(s->keys.values, &s->access, s->last[OPT_OUT],
+        s->last[OPT_CONV_FORM] != NULL ? form : NULL, s->hex);
 }
 
-static int open_names(EC2_NAMES *names, const SETTINGS *s)
+static int is_usable(EVP_PKEY *key, const char *name, const EVP_MD *md, int sign)
 {
-    names->args = opt_rest();
-    names->null_separated = s->null_separated;
-    if (s->list == NULL && *names->args != NULL)
-        return 1;
-    names->list_name = s->list == NULL || strcmp(s->list, "-") == 0 ? "standard input"
-                                                                    : s->list;
-    return (names->list = bio_open_default(s->list, 'r', FORMAT_BINARY)) != NULL;
+    const char *cause = ec2_check_use(key, md, sign);
+
+    if (cause != NULL)
+        ec2_say("%s: %s", name, cause);
+    return cause == NULL;
 }
 
-static int run_files(const SETTINGS *s)
+static int run_signatures(SETTINGS *s)
 {
+    const int sign = s->action == OPT_SIGN;
+    const char *key_name = s->last[sign ? OPT_KEY : OPT_PUBKEY];
     EC2_NAMES names = { 0 };
+    EC2_SIGNING how;
     EVP_PKEY *key = NULL;
     EVP_MD *md = NULL;
-    const int ok = opt_md(s->digest, &md) && (key = load_ec_key(s)) != NULL
-        && open_names(&names, s)
-        && ec2_sign_or_verify(s->action == OPT_SIGN, key, md, &names);
+    int ok = opt_md(s->last[OPT_DIGEST] != NULL ? s->last[OPT_DIGEST] : "SHA2-256", &md);
 
-    BIO_free(names.list);
+    if (ok && key_name != NULL) {
+        key = (sign ? ec2_load_private_key : ec2_load_public_key)(&s->access, key_name);
+        ok = key != NULL && is_usable(key, key_name, md, sign);
+    }
+    if (ok && s->curve != NULL)
+        ok = is_usable(s->curve, s->last[s->last[OPT_CURVE] != NULL ? OPT_CURVE : OPT_PARAMFILE],
+            md, 0);
+    how.md = md;
+    how.raw = s->raw;
+    names.args = opt_rest();
+    names.lists = s->lists.values;
+    names.null_separated = (s->given & BIT(OPT_NULL)) != 0;
+    if (ok && s->manifests.count > 0)
+        ok = ec2_verify_manifests(s->manifests.values, &how, s->curve, key, &s->access);
+    else if (ok)
+        ok = (sign ? ec2_sign_files : ec2_verify_files)(key, &how, &names);
     EVP_PKEY_free(key);
     EVP_MD_free(md);
     return ok;
 }
 
+static const USAGE usages[] = {
+    { OPT_INFO, OPT_KEY, ACCESS_OPTIONS, 0, run_key_info },
+    { OPT_INFO, OPT_INFO, CURVE_OPTIONS, 0, run_info },
+    { OPT_SELFTEST, OPT_SELFTEST, CURVE_OPTIONS, 0, run_selftest },
+    { OPT_GENKEY, OPT_GENKEY, BIT(OPT_COUNT) | BIT(OPT_OUT) | BIT(OPT_CIPHER) | BIT(OPT_PASSOUT),
+        CURVE_OPTIONS, run_genkey },
+    { OPT_PUBOUT, OPT_PUBOUT,
+        ACCESS_OPTIONS | BIT(OPT_OUT) | BIT(OPT_OUTFORM) | BIT(OPT_CONV_FORM), BIT(OPT_KEY),
+        run_pubout },
+    { OPT_SIGN, OPT_SIGN, SIGNING_OPTIONS | LIST_OPTIONS, BIT(OPT_KEY), run_signatures },
+    { OPT_VERIFY, OPT_MANIFEST, SIGNING_OPTIONS | CURVE_OPTIONS | BIT(OPT_PUBKEY), 0,
+        run_signatures },
+    { OPT_VERIFY, OPT_VERIFY, SIGNING_OPTIONS | LIST_OPTIONS, BIT(OPT_PUBKEY), run_signatures }
+};
+
+/* The name of the first of these options */
+static const char *name_of(unsigned long options)
+{
+    const OPTIONS *o = ec2_options;
+
+    while (o->name == OPT_HELP_STR || o->name == OPT_SECTION_STR || o->retval < FIRST_OPTION
+        || (options & BIT(o->retval)) == 0)
+        o++;
+    return o->name;
+}
+
+/* An option that would be ignored is a mistake, and may be a costly one. */
+static int check_usage(const SETTINGS *s, const USAGE *usage)
+{
+    const unsigned long stray = s->given
+        & ~(BIT(usage->action) | BIT(usage->with) | usage->takes | usage->needs
+            | BIT(OPT_THREADS) | BIT(OPT_ENGINE));
+    const char *action = name_of(BIT(usage->action));
+
+    if (stray != 0 && usage->with != usage->action)
+        ec2_say("-%s does not go with -%s -%s", name_of(stray), action, name_of(BIT(usage->with)));
+    else if (stray != 0)
+        ec2_say("-%s does not go with -%s", name_of(stray), action);
+    else if (usage->needs != 0 && (s->given & usage->needs) == 0)
+        ec2_say("-%s needs -%s", action, name_of(usage->needs));
+    else if ((s->given & CURVE_OPTIONS) == CURVE_OPTIONS)
+        ec2_say("-paramfile does not go with -curve");
+    else if (s->last[OPT_PASSOUT] != NULL && s->last[OPT_CIPHER] == NULL)
+        ec2_say("-passout needs -cipher, such as aes-256-cbc");
+    else if (s->count < 0)
+        ec2_say("-count cannot be negative");
+    else
+        return (usage->takes & LIST_OPTIONS) != 0 || opt_check_rest_arg(NULL);
+    return 0;
+}
+
+static const USAGE *find_usage(const SETTINGS *s)
+{
+    size_t i;
+
+    for (i = 0; i < OSSL_NELEM(usages); i++)
+        if (usages[i].action == s->action && (s->given & BIT(usages[i].with)) != 0)
+            return check_usage(s, &usages[i]) ? &usages[i] : NULL;
+    ec2_say("Give one of -info, -selftest, -genkey, -pubout, -sign and -verify");
+    return NULL;
+}
+
+static void warn_of_repeats(const SETTINGS *s)
+{
+    const unsigned long all_used = BIT(OPT_LIST) | BIT(OPT_MANIFEST) | BIT(OPT_ENGINE)
+        | (s->action == OPT_PUBOUT ? BIT(OPT_KEY) : 0);
+    int o;
+
+    for (o = FIRST_OPTION; o <= LAST_OPTION; o++)
+        if ((s->repeated & ~all_used & BIT(o)) != 0 && s->last[o] != NULL)
+            ec2_say("Warning: -%s is given more than once; only the last is used",
+                name_of(BIT(o)));
+}
+
+static int claim_listings(const char *option, const VALUES *listings)
+{
+    const char **name;
+
+    for (name = listings->values; *name != NULL; name++)
+        if (!(strcmp(*name, "-") == 0 ? ec2_claim_descriptor(option, STDIN_FILENO)
+                                      : ec2_claim_path(option, *name)))
+            return 0;
+    return 1;
+}
+
+static int claim_uri(const char *option, const char *uri)
+{
+    return uri == NULL || ec2_claim_path(option, ec2_path_of(uri));
+}
+
+static int claim_rand_files(const char *list)
+{
+    const char separator[] = { LIST_SEPARATOR_CHAR, '\0' };
+    size_t len;
+    char *name;
+    int ok;
+
+    do {
+        name = ec2_copy_of(list, len = strcspn(list, separator));
+        ok = ec2_claim_path("-rand", name);
+        OPENSSL_free(name);
+        list += len;
+    } while (ok && *list++ != '\0');
+    return ok;
+}
+
+/* The source "stdin" takes one line and no more, so other readers may follow it. */
+static int claim_pass_source(const char **source)
+{
+    const char *rest = *source;
+
+    if (rest != NULL && CHECK_AND_SKIP_PREFIX(rest, "fd:")) {
+        if (atoi(rest) != STDIN_FILENO)
+            return ec2_claim_descriptor("-passin", atoi(rest));
+        *source = "stdin";
+    } else if (rest != NULL && CHECK_AND_SKIP_PREFIX(rest, "file:")) {
+        return ec2_claim_path("-passin", rest);
+    }
+    return 1;
+}
+
+static int claim_inputs(SETTINGS *s)
+{
+    size_t i;
+
+    for (i = 0; i < s->keys.count; i++)
+        if (!claim_uri("-key", s->keys.values[i]))
+            return 0;
+    return claim_uri("-pubkey", s->last[OPT_PUBKEY])
+        && claim_uri("-paramfile", s->last[OPT_PARAMFILE])
+        && claim_pass_source(&s->last[OPT_PASSIN]) && claim_listings("the names", &s->lists)
+        && claim_listings("-manifest", &s->manifests);
+}
+
+static void add_value(VALUES *values, const char *value)
+{
+    values->values[values->count++] = value;
+    values->values[values->count] = NULL;
+}
+
+static int run(SETTINGS *s, const USAGE *usage)
+{
+    warn_of_repeats(s);
+    if ((usage->takes & LIST_OPTIONS) != 0 && s->lists.count == 0 && opt_num_rest() == 0)
+        add_value(&s->lists, "-");
+    if (!claim_inputs(s) || !app_RAND_load())
+        return 0;
+    if (!app_passwd(s->last[OPT_PASSIN], NULL, &s->access.pass, NULL)) {
+        ec2_say("Error getting password");
+        return 0;
+    }
+    if ((s->given & CURVE_OPTIONS) != 0) {
+        s->curve = s->last[OPT_CURVE] != NULL ? ec2_named_curve(s->last[OPT_CURVE])
+                                              : ec2_curve_from_file(s->last[OPT_PARAMFILE]);
+        if (s->curve == NULL)
+            return 0;
+    }
+    if (s->threads > 1 && !OSSL_set_max_threads(app_get0_libctx(), s->threads - 1))
+        ec2_say("This build has no worker threads; using one");
+    return usage->run(s);
+}
+
+/* Sets |*is_second| by which of two words the option's value is. */
+static int choose(OPTION_CHOICE o, const char *first, const char *second, int *is_second)
+{
+    *is_second = OPENSSL_strcasecmp(opt_arg(), second) == 0;
+    if (*is_second || OPENSSL_strcasecmp(opt_arg(), first) == 0)
+        return 1;
+    ec2_say("-%s is %s or %s, not \"%s\"", name_of(BIT(o)), first, second, opt_arg());
+    return 0;
+}
+
+static int take_option(SETTINGS *s, OPTION_CHOICE o)
+{
+    if (o >= FIRST_OPTION && o <= LAST_OPTION) {
+        s->repeated |= s->given & BIT(o);
+        s->given |= BIT(o);
+        s->last[o] = opt_arg();
+    }
+    switch (o) {
+    case OPT_EOF:
+    case OPT_ERR:
+    case OPT_HELP:
+        return 0;
+    case OPT_INFO:
+    case OPT_SELFTEST:
+    case OPT_GENKEY:
+    case OPT_PUBOUT:
+    case OPT_SIGN:
+    case OPT_VERIFY:
+        s->action = o;
+        break;
+    case OPT_CURVE:
+    case OPT_PARAMFILE:
+    case OPT_OUT:
+    case OPT_CIPHER:
+    case OPT_PASSOUT:
+    case OPT_PUBKEY:
+    case OPT_PASSIN:
+    case OPT_DIGEST:
+    case OPT_NULL:
+        break;
+    case OPT_THREADS:
+        s->threads = opt_int_arg();
+        break;
+    case OPT_ENGINE:
+        s->access.engine = setup_engine(opt_arg(), 0);
+        break;
+    case OPT_KEY:
+        add_value(&s->keys, opt_arg());
+        break;
+    case OPT_MANIFEST:
+        add_value(&s->manifests, opt_arg());
+        break;
+    case OPT_LIST:
+        add_value(&s->lists, opt_arg());
+        break;
+    case OPT_COUNT:
+        return opt_intmax(opt_arg(), &s->count);
+    case OPT_KEYFORM:
+        return opt_format(opt_arg(), OPT_FMT_ANY, &s->access.format);
+    case OPT_OUTFORM:
+        return choose(o, "PEM", "HEX", &s->hex);
+    case OPT_CONV_FORM:
+        return choose(o, "uncompressed", "compressed", &s->compressed);
+    case OPT_SIGFORM:
+        return choose(o, "DER", "RAW", &s->raw);
+    case OPT_R_CASES:
+        return opt_rand(o) && (o != OPT_R_RAND || claim_rand_files(opt_arg()));
+    case OPT_PROV_CASES:
+        return opt_provider(o);
+    }
+    return 1;
+}
+
+static void values_init(VALUES *values, int argc)
+{
+    values->values = app_malloc((argc + 1) * sizeof(*values->values), "options");
+    values->values[0] = NULL;
+}
+
 int ec2_main(int argc, char **argv)
 {
-    const char *prog = opt_init(argc, argv, ec2_options);
     SETTINGS s = { OPT_EOF };
-    unsigned long given = 0;
+    const USAGE *usage;
     OPTION_CHOICE o;
-    int nid = NID_undef, threads = 1, ok = 0;
+    int ok = 0;
 
+    opt_init(argc, argv, ec2_options);
+    if (!ec2_messages_begin())
+        return EXIT_FAILURE;
     s.count = 1;
-    s.digest = "SHA2-256";
-    s.keyform = FORMAT_UNDEF;
-    while ((o = opt_next()) != OPT_EOF) {
-        if (o >= OPT_INFO && o <= OPT_NULL)
-            given |= BIT(o);
-        switch (o) {
-        case OPT_EOF:
-        case OPT_ERR:
-            goto opthelp;
-        case OPT_HELP:
-            opt_help(ec2_options);
-            ok = 1;
-            goto end;
-        case OPT_INFO:
-        case OPT_SELFTEST:
-        case OPT_GENKEY:
-        case OPT_SIGN:
-        case OPT_VERIFY:
-            s.action = o;
-            break;
-        case OPT_THREADS:
-            threads = opt_int_arg();
-            break;
-        case OPT_ENGINE:
-            s.engine = setup_engine(opt_arg(), 0);
-            break;
-        case OPT_CURVE:
-            s.curve = opt_arg();
-            break;
-        case OPT_COUNT:
-            if (!opt_intmax(opt_arg(), &s.count))
-                goto opthelp;
-            break;
-        case OPT_OUT:
-            s.outfile = opt_arg();
-            break;
-        case OPT_CIPHER:
-            s.cipher = opt_arg();
-            break;
-        case OPT_PASSOUT:
-            s.passout = opt_arg();
-            break;
-        case OPT_KEY:
-            s.key = opt_arg();
-            break;
-        case OPT_PUBKEY:
-            s.pubkey = opt_arg();
-            break;
-        case OPT_KEYFORM:
-            if (!opt_format(opt_arg(), OPT_FMT_ANY, &s.keyform))
-                goto opthelp;
-            break;
-        case OPT_PASSIN:
-            s.passin = opt_arg();
-            break;
-        case OPT_DIGEST:
-            s.digest = opt_arg();
-            break;
-        case OPT_LIST:
-            s.list = opt_arg();
-            break;
-        case OPT_NULL:
-            s.null_separated = 1;
-            break;
-        case OPT_R_CASES:
-            if (!opt_rand(o))
-                goto end;
-            break;
-        case OPT_PROV_CASES:
-            if (!opt_provider(o))
-                goto end;
-            break;
-        }
-    }
-    if (!check_usage(&s, given))
-        goto opthelp;
-    if (!app_RAND_load() || (s.curve != NULL && (nid = find_curve(s.curve)) == NID_undef))
-        goto end;
-    if (threads > 1 && !OSSL_set_max_threads(app_get0_libctx(), threads - 1))
-        BIO_printf(bio_err, "%s: This build has no worker threads; using one\n", prog);
+    s.access.format = FORMAT_UNDEF;
+    values_init(&s.keys, argc);
+    values_init(&s.lists, argc);
+    values_init(&s.manifests, argc);
+    while (take_option(&s, o = opt_next()))
+        continue;
 
-    if (s.action == OPT_GENKEY)
-        ok = run_genkey(&s, nid);
-    else if (s.action == OPT_SIGN || s.action == OPT_VERIFY)
-        ok = run_files(&s);
-    else
-        ok = run_report(&s, nid);
-    goto end;
-
-opthelp:
-    BIO_printf(bio_err, "%s: Use -help for summary.\n", prog);
-end:
+    if (o == OPT_EOF && (usage = find_usage(&s)) != NULL)
+        ok = run(&s, usage);
+    else if (o != OPT_HELP)
+        ec2_say("Use -help for summary.");
     if (!ok)
         ERR_print_errors(bio_err);
-    release_engine(s.engine);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    ec2_messages_end();
+    if (o == OPT_HELP)
+        opt_help(ec2_options);
+
+    ec2_release_claims();
+    EVP_PKEY_free(s.curve);
+    clear_free(s.access.pass);
+    release_engine(s.access.engine);
+    OPENSSL_free(s.keys.values);
+    OPENSSL_free(s.lists.values);
+    OPENSSL_free(s.manifests.values);
+    return ok || o == OPT_HELP ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -3,28 +3,36 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
-/* openssl ec2 -sign and -verify */
+/*
+ * openssl ec2 -sign
+ *
+ * A second "-sign *" names the first one's signatures too.  One that this run
+ * replaces must not be signed itself, wherever it comes in the list.  So names
+ * that end in .sig wait until the others are done.
+ */
 
 #include "ec2_app.h"
+#include <stdlib.h>
 #include <string.h>
+#include <openssl/buffer.h>
 #include <openssl/err.h>
 
-#define SUFFIX ".sig"
-#define READ_SIZE 65536
-#define FILES_PER_REPORT 64
+typedef struct {
+    dev_t device;
+    ino_t inode;
+} FILE_ID;
 
 typedef struct {
-    int sign;
-    const EVP_MD *md;
-    EVP_MD_CTX *md_ctx;
-    size_t sig_size; /* one more than the longest, to catch trailing bytes */
-    unsigned char *sig_space;
-    unsigned char buffer[READ_SIZE];
-    /* The files in hand, of which those that could be read are items */
-    size_t files, items;
+    const EC2_SIGNING *how;
+    uint64_t files, failed, skipped;
+    STACK_OF(OPENSSL_STRING) *waiting;
+    BUF_MEM *outputs; /* the FILE_ID of each .sig that is this run's */
+    size_t sorted_outputs;
+    /* The batch in hand */
+    size_t count;
     char *names[EC2_APP_BATCH];
-    unsigned char is_item[EC2_APP_BATCH];
     unsigned char digest_space[EC2_APP_BATCH][EVP_MAX_MD_SIZE];
+    EC2_SIGNATURE sig_space[EC2_APP_BATCH];
     EVP_PKEY *keys[EC2_APP_BATCH];
     unsigned char *sigs[EC2_APP_BATCH];
     const unsigned char *digests[EC2_APP_BATCH];
@@ -32,188 +40,164 @@ typedef struct {
     int status[EC2_APP_BATCH];
 } JOB;
 
-/* The batch calls never see the digest's name, so ask as "openssl dgst" would. */
-static int is_allowed(int sign, EVP_PKEY *key, const EVP_MD *md)
-{
-    EVP_MD_CTX *ctx = EVP_MD_CTX_new();
-    const int ok = ctx != NULL
-        && (sign ? EVP_DigestSignInit_ex : EVP_DigestVerifyInit_ex)(ctx, NULL,
-               EVP_MD_get0_name(md), app_get0_libctx(), app_get0_propq(), key, NULL)
-            > 0;
-
-    if (!ok)
-        BIO_printf(bio_err, "%s: Cannot use this key with %s\n", opt_getprog(),
-            EVP_MD_get0_name(md));
-    EVP_MD_CTX_free(ctx);
-    return ok;
-}
-
-static JOB *job_new(int sign, EVP_PKEY *key, const EVP_MD *md)
+static JOB *job_new(EVP_PKEY *key, const EC2_SIGNING *how)
 {
     JOB *job = app_malloc(sizeof(*job), "batch");
     size_t i;
 
-    job->sign = sign;
-    job->md = md;
-    job->md_ctx = EVP_MD_CTX_new();
-    job->sig_size = EVP_PKEY_get_size(key) + 1;
-    job->sig_space = app_malloc(EC2_APP_BATCH * job->sig_size, "signatures");
-    job->files = job->items = 0;
+    memset(job, 0, sizeof(*job));
+    job->how = how;
+    if ((job->waiting = sk_OPENSSL_STRING_new_null()) == NULL
+        || (job->outputs = BUF_MEM_new()) == NULL)
+        app_bail_out("%s: Out of memory\n", opt_getprog());
     for (i = 0; i < EC2_APP_BATCH; i++) {
         job->keys[i] = key;
-        job->sigs[i] = job->sig_space + i * job->sig_size;
+        job->sigs[i] = job->sig_space[i].bytes;
         job->digests[i] = job->digest_space[i];
-        job->digest_lens[i] = EVP_MD_get_size(md);
+        job->digest_lens[i] = EVP_MD_get_size(how->md);
     }
     return job;
 }
 
-static char *sig_name_of(const char *name)
+static int identify(FILE_ID *id, const char *name)
 {
-    const size_t size = strlen(name) + sizeof(SUFFIX);
-    char *sig_name = app_malloc(size, "file name");
+    struct stat file;
 
-    BIO_snprintf(sig_name, size, "%s" SUFFIX, name);
-    return sig_name;
-}
-
-static int finish_reading(FILE *file, const char *name)
-{
-    const int ok = file != NULL && !ferror(file);
-
-    if (!ok)
-        ec2_file_error("read", name);
-    if (file != NULL)
-        fclose(file);
-    return ok;
-}
-
-static int read_digest(JOB *job, const char *name)
-{
-    int hashed = job->md_ctx != NULL && EVP_DigestInit_ex(job->md_ctx, job->md, NULL);
-    FILE *file = fopen(name, "rb");
-    size_t len = READ_SIZE;
-
-    while (file != NULL && hashed && len == READ_SIZE) {
-        len = fread(job->buffer, 1, READ_SIZE, file);
-        hashed = EVP_DigestUpdate(job->md_ctx, job->buffer, len);
-    }
-    if (!finish_reading(file, name))
+    memset(id, 0, sizeof(*id)); /* ids are compared as bytes */
+    if (lstat(name, &file) != 0)
         return 0;
-    if (hashed && EVP_DigestFinal_ex(job->md_ctx, job->digest_space[job->items], NULL))
-        return 1;
-    ec2_progress_clear();
-    BIO_printf(bio_err, "%s: Cannot hash \"%s\"\n", opt_getprog(), name);
-    ERR_print_errors(bio_err);
-    return 0;
+    id->device = file.st_dev;
+    id->inode = file.st_ino;
+    return 1;
 }
 
-static int read_signature(JOB *job, const char *name)
+static int by_id(const void *a, const void *b)
 {
-    char *sig_name = sig_name_of(name);
-    FILE *file = fopen(sig_name, "rb");
-    int ok;
-
-    if (file != NULL)
-        job->sig_lens[job->items] = fread(job->sigs[job->items], 1, job->sig_size, file);
-    ok = finish_reading(file, sig_name);
-    OPENSSL_free(sig_name);
-    return ok;
+    return memcmp(a, b, sizeof(FILE_ID));
 }
 
-static int write_signature(const JOB *job, size_t item, const char *name)
+/* Ends the work on a file, and frees its name.  |sig| is NULL if it has failed. */
+static void finish_file(JOB *job, char *name, const EC2_SIGNATURE *sig)
 {
-    const int len = (int)job->sig_lens[item];
-    char *sig_name = sig_name_of(name);
+    const size_t used = job->outputs->length;
+    char *sig_name = ec2_signature_name(name);
     EC2_OUTPUT out;
-    const int ok = ec2_output_open(&out, sig_name, 0)
-        && ec2_output_close(&out, BIO_write(out.bio, job->sigs[item], len) == len);
+    FILE_ID id;
 
+    job->failed += sig == NULL || !ec2_output_open(&out, sig_name, EC2_OUTPUT_DERIVED)
+        || !ec2_output_close(&out, BIO_write(out.bio, sig->bytes, (int)sig->len) > 0);
+    if (identify(&id, sig_name)) {
+        if (!BUF_MEM_grow(job->outputs, used + sizeof(id)))
+            app_bail_out("%s: Out of memory\n", opt_getprog());
+        memcpy(job->outputs->data + used, &id, sizeof(id));
+    }
     OPENSSL_free(sig_name);
-    return ok;
+    OPENSSL_free(name);
 }
 
+static void flush(JOB *job)
+{
+    EC2_SIGNATURE *sig;
+    size_t i;
+
+    OSSL_EC2_batch_sign(app_get0_libctx(), app_get0_propq(), job->count, job->keys, job->sigs,
+        job->sig_lens, job->digests, job->digest_lens, job->status);
+    ERR_print_errors(bio_err);
+    for (i = 0; i < job->count; i++) {
+        sig = &job->sig_space[i];
+        sig->len = job->sig_lens[i];
+        if (job->status[i] != 1
+            || (job->how->raw && !ec2_der_to_raw(sig, ec2_raw_size(job->keys[i])))) {
+            ec2_say("Cannot sign \"%s\"", job->names[i]);
+            sig = NULL;
+        }
+        finish_file(job, job->names[i], sig);
+    }
+    job->count = 0;
+}
+
+/* Takes over the name. */
 static void add_file(JOB *job, char *name)
 {
-    job->sig_lens[job->items] = job->sig_size;
-    job->names[job->files] = name;
-    job->is_item[job->files] = read_digest(job, name)
-        && (job->sign || read_signature(job, name));
-    job->items += job->is_item[job->files++];
+    const char *cause = ec2_hash_file(job->digest_space[job->count], job->how->md, name, 0);
+
+    if (cause != NULL) {
+        ec2_say("Cannot read \"%s\": %s", name, cause);
+        finish_file(job, name, NULL);
+    } else {
+        job->names[job->count] = name;
+        job->sig_lens[job->count] = EC2_APP_MAX_SIGNATURE;
+        if (++job->count == EC2_APP_BATCH)
+            flush(job);
+    }
+    ec2_progress(++job->files, 0, "files");
 }
 
-/* A line break in a name must not start what looks like another file's line. */
-static void print_verdict(BIO *out, const char *name, int ok)
+/* How many times the name ends in .sig */
+static int suffixes_of(const char *name)
 {
-    size_t len;
+    const size_t suffix = strlen(EC2_APP_SUFFIX);
+    size_t len = strlen(name);
+    int count = 0;
 
-    for (; name[len = strcspn(name, "\r\n")] != '\0'; name += len + 1)
-        BIO_printf(out, "%.*s\\%c", (int)len, name, name[len] == '\n' ? 'n' : 'r');
-    BIO_printf(out, "%s: %s\n", name, ok ? "OK" : "FAILED");
+    for (; len >= suffix && memcmp(name + len - suffix, EC2_APP_SUFFIX, suffix) == 0; len -= suffix)
+        count++;
+    return count;
 }
 
-/* Returns the number of files that failed. */
-static size_t flush_files(JOB *job, BIO *verdicts)
+static int by_suffixes(const char *const *a, const char *const *b)
 {
-    size_t i, item = 0, failed = 0;
+    return suffixes_of(*a) - suffixes_of(*b);
+}
+
+/* Only a name with fewer suffixes can have a waiting name as its output. */
+static void add_waiting_files(JOB *job)
+{
+    int i, suffixes = 0;
+    char *name;
+    FILE_ID id;
+
+    (void)sk_OPENSSL_STRING_set_cmp_func(job->waiting, by_suffixes);
+    sk_OPENSSL_STRING_sort(job->waiting);
+    for (i = 0; i < sk_OPENSSL_STRING_num(job->waiting); i++) {
+        name = sk_OPENSSL_STRING_value(job->waiting, i);
+        if (suffixes_of(name) > suffixes) {
+            suffixes = suffixes_of(name);
+            flush(job);
+            if ((job->sorted_outputs = job->outputs->length / sizeof(id)) > 0)
+                qsort(job->outputs->data, job->sorted_outputs, sizeof(id), by_id);
+        }
+        if (job->sorted_outputs > 0 && identify(&id, name)
+            && bsearch(&id, job->outputs->data, job->sorted_outputs, sizeof(id), by_id) != NULL) {
+            job->skipped++;
+            OPENSSL_free(name);
+        } else {
+            add_file(job, name);
+        }
+    }
+}
+
+int ec2_sign_files(EVP_PKEY *key, const EC2_SIGNING *how, EC2_NAMES *names)
+{
+    JOB *job = job_new(key, how);
+    char *name;
     int ok;
 
-    if (job->sign)
-        OSSL_EC2_batch_sign(app_get0_libctx(), app_get0_propq(), job->items, job->keys,
-            job->sigs, job->sig_lens, job->digests, job->digest_lens, job->status);
-    else
-        OSSL_EC2_batch_verify(app_get0_libctx(), app_get0_propq(), job->items, job->keys,
-            (const unsigned char *const *)job->sigs, job->sig_lens, job->digests,
-            job->digest_lens, job->status);
-    ec2_progress_clear();
-    if (job->sign)
-        ERR_print_errors(bio_err);
-    ERR_clear_error();
-
-    for (i = 0; i < job->files; item += job->is_item[i++]) {
-        ok = job->is_item[i] && job->status[item] == 1;
-        if (!job->sign)
-            print_verdict(verdicts, job->names[i], ok);
-        else if (ok)
-            ok = write_signature(job, item, job->names[i]);
-        else if (job->is_item[i])
-            BIO_printf(bio_err, "%s: Cannot sign \"%s\"\n", opt_getprog(), job->names[i]);
-        failed += !ok;
-        OPENSSL_free(job->names[i]);
-    }
-    job->files = job->items = 0;
-    return failed;
-}
-
-int ec2_sign_or_verify(int sign, EVP_PKEY *key, const EVP_MD *md, EC2_NAMES *names)
-{
-    uint64_t files = 0, failed = 0;
-    EC2_OUTPUT verdicts;
-    char *name;
-    JOB *job;
-
-    if (!is_allowed(sign, key, md) || !ec2_output_open(&verdicts, NULL, 0))
-        return 0;
-    job = job_new(sign, key, md);
     while ((name = ec2_next_name(names)) != NULL) {
-        add_file(job, name);
-        if (job->files == EC2_APP_BATCH)
-            failed += flush_files(job, verdicts.bio);
-        if (++files % FILES_PER_REPORT == 0)
-            ec2_progress(files, 0, "files");
+        if (suffixes_of(name) == 0)
+            add_file(job, name);
+        else if (sk_OPENSSL_STRING_push(job->waiting, name) <= 0)
+            app_bail_out("%s: Out of memory\n", opt_getprog());
     }
-    failed += flush_files(job, verdicts.bio);
-    EVP_MD_CTX_free(job->md_ctx);
-    OPENSSL_free(job->sig_space);
-    OPENSSL_free(job);
+    add_waiting_files(job);
+    flush(job);
 
-    if (!ec2_output_close(&verdicts, 1))
-        return 0;
-    /* A search that found nothing must not pass for a verification. */
-    if (files == 0 && !names->failed)
-        BIO_printf(bio_err, "%s: No files were named\n", opt_getprog());
-    if (failed > 0)
-        BIO_printf(bio_err, "%s: %ju of %ju files failed\n", opt_getprog(),
-            (uintmax_t)failed, (uintmax_t)files);
-    return files > 0 && failed == 0 && !names->failed;
+    if (job->skipped > 0)
+        ec2_say("Not signed, as they are the signatures of other files named: %ju",
+            (uintmax_t)job->skipped);
+    ok = ec2_names_conclude(names, job->files, job->failed);
+    sk_OPENSSL_STRING_free(job->waiting);
+    BUF_MEM_free(job->outputs);
+    OPENSSL_free(job);
+    return ok;
 }

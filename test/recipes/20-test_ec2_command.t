@@ -5,7 +5,7 @@
 use strict;
 use warnings;
 
-use OpenSSL::Test qw(:DEFAULT cmdstr srctop_file);
+use OpenSSL::Test qw(:DEFAULT srctop_file);
 use OpenSSL::Test::Utils;
 
 setup("test_ec2_command");
@@ -13,42 +13,10 @@ setup("test_ec2_command");
 plan skip_all => "ec2-batch is not enabled in this build"
     if disabled("ec2-batch");
 
-plan tests => 8;
+plan tests => 10;
 
-sub write_file {
-    my ($name, $content) = @_;
-    open my $handle, ">:raw", $name or die "$name: $!";
-    print $handle $content;
-    close $handle or die "$name: $!";
-}
-
-sub read_file {
-    open my $handle, "<:raw", $_[0] or return "";
-    local $/;
-    return scalar <$handle>;
-}
-
-# Runs the command with this in the shell's syntax after it, and $before before.
-our $before = "";
-my ($out, $err);
-my $openssl = cmdstr(app(["openssl"]), display => 1);
-
-sub openssl {
-    my $status = system("($before $openssl @_) >stdout 2>stderr </dev/null");
-    ($out, $err) = (read_file("stdout"), read_file("stderr"));
-    return $status == 0;
-}
-
-sub ec2 { return openssl("ec2", @_) }
-
-sub fails {
-    my ($arguments, $message) = @_;
-    local $Test::Builder::Level = $Test::Builder::Level + 1;
-    ok(!ec2($arguments) && $err =~ $message, "$arguments fails") or diag($err);
-}
-
-sub keys_in { return $_[0] =~ /(-----BEGIN [A-Z ]*PRIVATE KEY-----.*?-----END.*?\n)/sg }
-sub verdicts { return join "", map { "$_: OK\n" } @_ }
+our ($before, $out, $err);
+require(srctop_file("test", "recipes", "ec2_command.pl"));
 
 my @files = map { "file$_" } 1 .. 50;
 write_file($_, $_ x 20000) foreach @files;
@@ -77,6 +45,37 @@ subtest "info and selftest" => sub {
     done_testing();
 };
 
+subtest "a curve from a file, and a key's path" => sub {
+    ec2("-info -curve B-233");
+    my $named = $out;
+
+    foreach my $form ("", "-outform DER", "-param_enc explicit") {
+        ok(openssl("ecparam -name sect233r1 -out params $form"));
+        ok(ec2("-info -paramfile params") && $out eq $named, "info, $form");
+        ok(ec2("-selftest -paramfile params") && $out =~ /\A(sect233r1 .*\n)+Self-test passed/);
+        ok(ec2("-genkey -paramfile params -count 40"));
+        write_file("last.pem", (keys_in($out))[-1]);
+        ok(openssl("pkey -in last.pem -check -noout"));
+        ok(ec2("-info -key last.pem") && $out eq $named, "its key takes the same path");
+    }
+    ok(ec2("-info -key pub.pem") && $out eq $named);
+    ok(ec2("-info -key " . srctop_file("test", "testrsa.pem")));
+    like($out, qr/^RSA key\n +back end: +none/);
+
+    # The same curve with the generator -G, whose compressed form differs in one bit
+    openssl("ecparam -name sect233r1 -param_enc explicit -conv_form compressed -outform DER");
+    $out =~ s/\x04\x1f\K\x03(?=\x00\xfa\xc9)/\x02/ or die "no generator";
+    write_file("own", $out);
+    ok(ec2("-info -paramfile own") && $out =~ /^unnamed curve \(order of 233 bits\)/);
+    ok(ec2("-genkey -paramfile own -out own.pem") && ec2("-sign -key own.pem file9")
+       && ec2("-verify -pubkey own.pem file9"));
+    fails("-genkey -paramfile file2", qr/EC parameters/);
+    fails("-genkey -paramfile params -curve B-233", qr/does not go with/);
+    fails("-info -key key.pem -curve B-233", qr/-curve does not go with -info -key/);
+    fails("-info -key absent", qr/Cannot read a key/);
+    done_testing();
+};
+
 subtest "usage" => sub {
     fails("", qr/Give one of/);
     fails("-sign -verify -pubkey pub.pem file1", qr/-sign does not go with -verify/);
@@ -84,6 +83,13 @@ subtest "usage" => sub {
     fails("-sign file1", qr/-sign needs -key/);
     fails("-verify file1", qr/-verify needs -pubkey/);
     fails("-sign -key key.pem -out x file1", qr/-out does not go with -sign/);
+    fails("-pubout", qr/-pubout needs -key/);
+    fails("-pubout -key key.pem -outform DER", qr/PEM or HEX/);
+    fails("-sign -key key.pem -sigform P1363 file1", qr/DER or RAW/);
+    fails("-verify -pubkey pub.pem -curve B-233 file1", qr/-curve does not go with -verify/);
+    fails("-verify -manifest table -list names", qr/-list does not go with -verify -manifest/);
+    fails("-verify -manifest table file1", qr/Extra option/);
+    ok(ec2("-help") && $err =~ /-manifest/ && $err !~ /\\n/);
     fails("-genkey -curve B-234", qr/Unknown curve "B-234"/);
     fails("-genkey -curve B-233 -count -1", qr/negative/);
     fails("-genkey -curve B-233 -count 1,000", qr/1,000/);
@@ -132,6 +138,38 @@ subtest "sign and verify" => sub {
     done_testing();
 };
 
+subtest "forms of signature, and certificates" => sub {
+    # sect233k1 has an order of 29 bytes in a field of 30.
+    foreach my $case (["K-233", 29], ["B-571", 72], ["P-256", 32]) {
+        my ($curve, $width) = @$case;
+
+        ok(ec2("-genkey -curve $curve -out raw.pem") && ec2("-sign -key raw.pem -sigform RAW @files"));
+        is(scalar(grep { -s "$_.sig" != 2 * $width } @files), 0, "$curve: r and s are padded");
+        ok(ec2("-verify -pubkey raw.pem -sigform raw @files") && $out eq verdicts(@files));
+        fails("-verify -pubkey raw.pem file2", qr/malformed.*try -sigform RAW/);
+
+        my ($r, $s) = unpack "(H" . 2 * $width . ")2", read_file("file2.sig");
+        write_file("pair", "asn1=SEQUENCE:pair\n[pair]\nr=INTEGER:0x$r\ns=INTEGER:0x$s\n");
+        ok(openssl("asn1parse -genconf pair -noout -out file2.sig")
+           && openssl("dgst -sha256 -prverify raw.pem -signature file2.sig file2"), "dgst agrees");
+        fails("-verify -pubkey raw.pem -sigform RAW file2", qr/malformed.*try -sigform DER/);
+        write_file("file3.sig", read_file("file4.sig"));
+        ok(!ec2("-verify -pubkey raw.pem -sigform RAW file3") && $err !~ /malformed/, "false");
+    }
+    local $ENV{OPENSSL_CONF} = "/dev/null";
+    ok(ec2("-sign -key key.pem @files"));
+    foreach my $form (qw(DER PEM)) {
+        ok(openssl("req -x509 -key key.pem -subj /CN=meter -outform $form -out cert"));
+        ok(ec2("-verify -pubkey cert file1") && $err eq "", "a certificate in $form");
+    }
+    write_file("both.pem", read_file("cert") . read_file("key.pem"));
+    ok(ec2("-sign -key both.pem file1") && $err eq "", "a key beside its certificate");
+    ok(ec2("-verify -pubkey both.pem file1") && $err eq "", "is not several keys");
+    local $before = "cat cert |";
+    ok(ec2("-verify -pubkey /dev/stdin file1"), "from a pipe");
+    done_testing();
+};
+
 subtest "bad files among good ones" => sub {
     my %bad = map { $_ => 1 } qw(file2 file3 file4 file5 file6 file7 absent folder);
     my @all = ("absent", @files[0 .. 9], "folder", @files[10 .. $#files]);
@@ -149,6 +187,7 @@ subtest "bad files among good ones" => sub {
     write_file("file5.sig", "");
     unlink "file6.sig";
     fails("-verify -pubkey pub.pem @all", qr/Cannot read "file6.sig"/);
+    is_deeply([$err =~ /(file\d): The signature is malformed/g], [qw(file3 file4 file5)]);
     is($out, join "", map { "$_: " . ($bad{$_} ? "FAILED" : "OK") . "\n" } @all);
     rmdir "file7.sig";
     done_testing();

@@ -1,0 +1,322 @@
+#! /usr/bin/env perl
+# Copyright 2026 The ec2-batch Authors.
+# SPDX-License-Identifier: Apache-2.0
+
+# Takes a fleet of devices from -genkey, through -pubout, to the verdicts on a
+# manifest.  The devices sign with the legacy method.
+
+use strict;
+use warnings;
+
+use Digest::SHA qw(sha256_hex sha384_hex);
+use List::Util qw(shuffle);
+use MIME::Base64 qw(decode_base64 encode_base64);
+use OpenSSL::Test qw(:DEFAULT srctop_file);
+use OpenSSL::Test::Utils;
+
+setup("test_ec2_fleet");
+
+plan skip_all => "ec2-batch is not enabled in this build"
+    if disabled("ec2-batch");
+
+plan tests => 8;
+
+our ($before, $out, $err, $openssl);
+require(srctop_file("test", "recipes", "ec2_command.pl"));
+srand($ENV{EC2_TEST_SEED} || 1);
+
+sub hex_of { return unpack "H*", $_[0] }
+sub pick { return $_[rand @_] }
+sub der_of { return decode_base64($_[0] =~ s/^-.*$//mgr) }
+
+sub legacy {
+    local $ENV{OPENSSL_EC2_BACKEND} = "legacy";
+    openssl(@_) or die $err;
+    return $out;
+}
+
+sub table {
+    my ($columns, @rows) = @_;
+    my @columns = split /,/, $columns;
+    return join "", map { "$_\n" } $columns, map { join ",", @{$_}{@columns} } @rows;
+}
+
+sub manifest {
+    my ($table, $options) = @_;
+    write_file("table.csv", $table);
+    return ec2("-verify -manifest table.csv", $options // "-curve K-283");
+}
+
+sub refused {
+    my ($table, $message) = @_;
+    local $Test::Builder::Level = $Test::Builder::Level + 1;
+    ok(!manifest($table) && $out eq "" && $err =~ $message, "refused: $message") or diag($err);
+}
+
+ec2("-genkey -curve K-283 -count 12 -out fleet.pem")
+    && ec2("-pubout -key fleet.pem -conv_form compressed -outform HEX") or die $err;
+my @points = split /\n/, $out;
+my @keys = keys_in(read_file("fleet.pem"));
+my @fleet;
+foreach my $i (0 .. $#keys) {
+    my $reading = $i == 0 ? "" : "meter $i: " . int(rand 1e6) . " Wh";
+
+    write_file("key$i.pem", $keys[$i]);
+    write_file("reading$i", $reading);
+    legacy("dgst -sha256 -sign key$i.pem -out reading$i.sig reading$i");
+    push @fleet, {
+        id => "meter$i", key => $points[$i], keyfile => "key$i.pem", file => "reading$i",
+        data => hex_of($reading), digest => sha256_hex($reading),
+        signature => hex_of(read_file("reading$i.sig"))
+    };
+}
+my $plain = table("id,key,data,signature", @fleet);
+my $all_good = verdicts(map { $_->{id} } @fleet);
+
+subtest "public keys" => sub {
+    my %stock;
+
+    foreach my $form (qw(uncompressed compressed)) {
+        $stock{$form} = [map { legacy("ec -pubout -conv_form $form -in key$_.pem") } 0 .. 3];
+        write_file("four.pem", join "", @keys[0 .. 3]);
+        ok(ec2("-pubout -key four.pem -conv_form $form -out $form.pem"));
+        is(read_file("$form.pem"), join("", @{$stock{$form}}), "$form, as openssl ec writes them");
+    }
+    is_deeply([@points[0 .. 3]], [map { uc hex_of(substr der_of($_), -37) } @{$stock{compressed}}]);
+    my $expected = read_file("uncompressed.pem");
+    ok(ec2("-pubout -key four.pem") && $out eq $expected, "the default");
+    ok(ec2("-pubout -key compressed.pem -conv_form uncompressed") && $out eq $expected);
+    ok(ec2("-pubout -key key0.pem -key key1.pem -key file:key2.pem -key key3.pem") && $out eq $expected);
+
+    my $mixed = "\xef\xbb\xbf" . legacy("ecparam -name sect283k1") . legacy("ec -in key0.pem")
+        . legacy("pkey -in key1.pem -aes128 -passout pass:secret") . "a remark\n"
+        . legacy("ec -in key2.pem -no_public") . $keys[3];
+    write_file("mixed.pem", $mixed =~ s/\n/\r\n/gr);
+    ok(ec2("-pubout -key mixed.pem -passin pass:secret"), "each kind of PEM key");
+    is($out, $expected);
+    write_file("one.der", der_of($keys[0]));
+    ok(ec2("-pubout -key one.der") && $out eq $stock{uncompressed}[0], "DER");
+
+    # K-283 and B-283 have encodings of one length.
+    foreach my $curve (qw(B-283 gls254 P-256)) {
+        ec2("-genkey -curve $curve -count 2");
+        my @others = keys_in($out);
+        write_file("curves.pem", join "", $keys[0], @others);
+        write_file("other.pem", $others[1]);
+        my $last = legacy("pkey -in other.pem -pubout");
+        ok(ec2("-pubout -key curves.pem") && substr($out, -length $last) eq $last, $curve);
+    }
+    done_testing();
+};
+
+subtest "no key is passed over" => sub {
+    my $off_curve = der_of($keys[1]) ^ "\0" x (length(der_of($keys[1])) - 1) . "\1";
+    my %damaged = (
+        "no end" => $keys[1] =~ s/-----END.*//sr, "no start" => $keys[1] =~ s/^.*\n//r,
+        "a lost line" => $keys[1] =~ s/\n.*//r, "not base64" => $keys[1] =~ s/\n./\n!/r,
+        "off the curve" => $keys[1] =~ s/(?<=\n).*\n(?=-)/encode_base64($off_curve)/ser,
+        "locked" => legacy("pkey -in key1.pem -aes128 -passout pass:secret"),
+        "RSA" => read_file(srctop_file("test", "testrsa.pem"))
+    );
+
+    write_file("old.pub", "old");
+    foreach my $kind (sort keys %damaged) {
+        write_file("damaged.pem", $keys[0] . $damaged{$kind} . $keys[2]);
+        ok(!ec2("-pubout -key damaged.pem -passin pass:wrong -out old.pub")
+           && $err =~ /damaged.pem, line (7|11):/, $kind) or diag($err);
+    }
+    write_file("damaged.pem", $keys[0] . $damaged{"no end"});
+    fails("-pubout -key damaged.pem -out old.pub", qr/line 7: .*cut short/);
+    fails("-pubout -key $_ -out old.pub", qr/\Q$_\E: /) foreach qw(reading0 reading1 absent . /dev/zero);
+    is(read_file("old.pub"), "old");
+    done_testing();
+};
+
+subtest "each kind of column" => sub {
+    foreach my $columns ("id,key,data,signature", "id,key,digest,signature", "id,keyfile,file",
+                         "signature,file,id,key") {
+        ok(manifest(table($columns, @fleet)), $columns);
+        is($out, $all_good);
+        is($err, "ec2: 12 rows: 12 OK, 0 FAILED\n");
+    }
+    ok(manifest(table("key,file", @fleet)) && $out eq verdicts(map { $_->{file} } @fleet));
+    ok(manifest(table("key,data,signature", @fleet)) && $out eq verdicts(2 .. 13));
+    ok(manifest("file\nreading3\n", "-pubkey key3.pem") && $out eq verdicts("reading3"));
+    ok(manifest(table("key,file", $fleet[1], { %{$fleet[3]}, key => "" }),
+                "-curve K-283 -pubkey key3.pem") && $err =~ /-pubkey is only for rows without/);
+
+    legacy("ecparam -name sect283k1 -param_enc explicit -out params.pem");
+    ok(manifest($plain, "-paramfile params.pem") && $out eq $all_good);
+    ec2("-pubout -key fleet.pem -outform HEX");
+    my @long = split /\n/, $out;
+    ok(manifest(table("id,key,file", map { { %{$fleet[$_]}, key => $long[$_] } } 0 .. $#fleet)));
+    write_file("first.csv", $plain);
+    ok(ec2("-verify -curve K-283 -manifest first.csv -manifest - <table.csv"));
+    is($out, $all_good x 2, "two manifests");
+
+    local $ENV{OPENSSL_CONF} = "/dev/null";
+    legacy("req -x509 -key key1.pem -subj /CN=meter -out cert.pem");
+    legacy("pkey -in key2.pem -pubout -outform DER -out pub.der");
+    ok(manifest("keyfile,file\ncert.pem,reading1\npub.der,reading2\n", ""));
+
+    ec2("-sign -key key1.pem -sigform RAW -digest sha384 table.csv");
+    my %raw = (%{$fleet[1]}, digest => sha384_hex(read_file("table.csv")),
+               signature => hex_of(read_file("table.csv.sig")));
+    ok(manifest(table("key,digest,signature", \%raw), "-curve K-283 -sigform RAW -digest sha384"));
+    done_testing();
+};
+
+# A row that fails, and what standard error says of it
+my $order_two = "02" . "00" x 36;
+my @faults = (
+    [{ data => "00" }, qr/does not match/],
+    [{ key => $fleet[2]{key} }, qr/does not match/],
+    [{ signature => $fleet[1]{signature} . "00" }, qr/malformed/],
+    [{ signature => "30" x 500 }, qr/malformed/],
+    [{ signature => "3.04E+150" }, qr/malformed/],
+    [{ signature => "" }, qr/no signature/],
+    [{ data => "abc" }, qr/data is not whole bytes/],
+    [{ key => "" }, qr/no key/],
+    [{ key => "00" }, qr/key is invalid/],
+    [{ key => $order_two }, qr/key is invalid/],
+    [{ key => "04" . "00" x 35 . "01" . "00" x 36 }, qr/key is invalid/],
+    [{ key => substr $fleet[1]{key}, 2 }, qr/key is invalid/],
+    [{ key => "04" x 500 }, qr/key is invalid/],
+    [{ data => "00,00" }, qr/more cells/],
+    [{ data => '"00' }, qr/quote/],
+    [{ data => '"00"11' }, qr/closing quote/],
+    [{ data => "00\0" }, qr/NUL/]
+);
+
+subtest "a bad row fails alone" => sub {
+    my @rows = map { ({ %{$fleet[1]}, %{$_->[0]}, id => "bad" }, $fleet[2]) } @faults;
+
+    ok(!manifest(table("id,key,data,signature", @rows)));
+    is($out, "bad: FAILED\nmeter2: OK\n" x @faults);
+    my @lines = split /\n/, $err;
+    like($lines[$_], qr/^ec2: table.csv, line ${\(2 + 2 * $_)}: .*$faults[$_][1]/) foreach 0 .. $#faults;
+    is($lines[-1], "ec2: 34 rows: 17 OK, 17 FAILED (2 false, 3 malformed, 12 not checked)");
+
+    ok(!manifest("key,digest,signature\n$fleet[1]{key},abcd,$fleet[1]{signature}\n"));
+    like($err, qr/line 2: The digest has 2 bytes/);
+    write_file("rsa.pem", read_file(srctop_file("test", "testrsa.pem")));
+    ok(!manifest("keyfile,file\nabsent,reading1\nrsa.pem,reading1\nreading1,reading1\n"
+                 . "key1.pem,/dev/zero\nkey1.pem,\nkey1.pem,reading1\n"));
+    is($out, "reading1: FAILED\n" x 3 . "/dev/zero: FAILED\n6: FAILED\nreading1: OK\n");
+    like($err, qr/absent.*\n.*not an ECDSA.*\n.*no key.*\n.*Not a regular.*\n.*no file/);
+    ok(!manifest("id,file\n\"a: OK\nb\e\",absent\n", "-pubkey key1.pem"));
+    is($out, "a: OK\\nb\\x1b: FAILED\n");
+    done_testing();
+};
+
+# Under the key T of order 2, (r, z) signs the digest z if r is x(G) mod n and r / z is even.
+subtest "a key outside the subgroup verifies nothing" => sub {
+    my $r = "0103213f78ca44883f1a3b8162f188e553cd5302c6206b8bc9cb6a14883870181c1caf74";
+    my $der = pack "H*", "303a301006072a8648ce3d020106052b81040010032600$order_two";
+    my @rows;
+
+    write_file("small.der", $der);
+    foreach my $z (map { sha256_hex($_) } 1 .. 6) {
+        write_file("forged" . @rows, scalar(@rows) + 1);
+        write_file("forged" . @rows . ".sig", pack "H*", $r . "0" x 8 . $z);
+        push @rows, { key => $order_two, keyfile => "small.der", file => "forged" . @rows };
+    }
+    ec2("-verify -sigform RAW -pubkey small.der", map { $_->{file} } @rows);
+    like($out, qr/OK/, "with no validation, as in openssl dgst, some of these pass");
+    foreach my $columns ("key,file", "keyfile,file") {
+        ok(!manifest(table($columns, (@rows) x 10), "-curve K-283 -sigform RAW"));
+        is(scalar(() = $err =~ /key is invalid/g), 60, $columns);
+    }
+    ok(!manifest(table("file", @rows), "-pubkey small.der -sigform RAW") && $out eq "");
+    like($err, qr/key is invalid/);
+    done_testing();
+};
+
+subtest "a table that cannot be read" => sub {
+    my ($header, $row) = $plain =~ /^(.*\n).*\n(.*\n)/;
+
+    refused("", qr/no header/);
+    refused($row x 200, qr/no header/);
+    refused($header, qr/no rows/);
+    refused("id,key,signature\n$row", qr/line 1: .*no data, digest or file column/);
+    refused("Data\n\nid,key,data\n$row", qr/line 3: .*no signature column/);
+    refused("id,data,signature\n$row", qr/no key or keyfile column/);
+    refused("key,KEY,data,signature\n$row", qr/ambiguous: it has two key columns/);
+    refused("key,keyfile,file\n$row", qr/ambiguous: it has both key and keyfile/);
+    refused("key,data,digest,signature\n$row", qr/ambiguous: it has both data and digest/);
+    refused("file,note;file\n$row", qr/ambiguous: it has two kinds of separator/);
+    refused("keyfile,file\nkey1.pem,absent\n$header$row", qr/line 3: .*second header/);
+    refused("$row$header$row", qr/line 1: .*above the header/);
+    refused("\xff\xfe" . $plain =~ s/(.)/$1\0/gsr, qr/UTF-16/);
+    ok(!manifest($plain, "") && $err =~ /needs -curve or -paramfile/);
+    fails("-verify -manifest $_", qr/Cannot read|Can't open/) foreach qw(. absent);
+
+    my $longest = "x" x (1024 * 1024 + 1 - length $row) . $row;
+    ok(manifest("$header$longest$row"), "a row at the limit");
+    ok(!manifest("$header${row}x$longest$row") && $out eq verdicts("meter1"));
+    like($err, qr/line 3: The line is too long: the limit is 1048576 bytes; the rest is not/);
+    refused("x$longest", qr/line 1: The line is too long/);
+    fails("-verify -manifest /dev/zero", qr/not text/);
+    done_testing();
+};
+
+sub saved_cell {
+    my ($text, $style) = @_;
+
+    $text = '"' . ($text =~ s/"/""/gr) . '"' if $style->{quotes} || $text =~ /[,;\t"\r\n]/;
+    return $style->{padding} . $text . $style->{padding};
+}
+
+# The rows as some program might have saved them
+sub variation {
+    my @rows = @_;
+    my %style = (quotes => pick(0, 1), padding => pick("", "", " ", "\xc2\xa0"));
+    my $delimiter = pick(",", ";", "\t");
+    my $hex = pick(sub { uc $_[0] }, sub { "0x$_[0]" }, sub { "\\x$_[0]" }, sub { "X'$_[0]'" },
+                   sub { join ":", $_[0] =~ /../g }, sub { join " ", $_[0] =~ /../g }, sub { $_[0] });
+    my @columns = shuffle(qw(id key signature), pick(qw(data digest)), ("note", "") x pick(0, 1));
+    my @notes = ("", "a, b; c\td", "two\nlines", '6" pipe', "file", "caf\xe9");
+    my $line = sub { join $delimiter, map { saved_cell($_, \%style) } @_ };
+    my $header = $line->(map { pick($_, uc, ucfirst) } @columns);
+    my @lines = map {
+        my $row = $_;
+        ($line->(map { $_ eq "id" ? $row->{id} : length $row->{$_} ? $hex->($row->{$_})
+                       : exists $row->{$_} ? "" : pick(@notes) } @columns),
+         @{pick([], [], [], [""], [" "], [$delimiter x $#columns], [$header])})
+    } @rows;
+    my @title = @{pick([], ["Data"], ["sep=$delimiter"], ["Readings, key; day 1", "", $delimiter x 3])};
+    my $break = pick("\n", "\r\n", "\r");
+
+    return pick("", "\xef\xbb\xbf") . join($break, @title, $header, @lines) . pick("", $break);
+}
+
+subtest "ordinary variations give the same verdicts" => sub {
+    my @rows = (@fleet, { %{$fleet[1]}, id => "Smith, \"J\"; 1", signature => $fleet[2]{signature} });
+
+    foreach my $round (1 .. 40) {
+        my $table = variation(@rows);
+        manifest($table);
+        is($out, "$all_good$rows[-1]{id}: FAILED\n") or diag($table, $err);
+    }
+    done_testing();
+};
+
+subtest "more rows than one batch" => sub {
+    my @rows = map { { %{$fleet[$_ % @fleet]}, id => $_, $_ % 1000 == 96 ? (data => "00") : () } } 1 .. 4200;
+    my $expected = join "", map { "$_: " . ($_ % 1000 == 96 ? "FAILED" : "OK") . "\n" } 1 .. 4200;
+
+    foreach my $threads (1, 2) {
+        manifest(table("id,key,data,signature", @rows), "-curve K-283 -threads $threads");
+        ok($out eq $expected, "on $threads threads");
+    }
+    unlike($err, qr/\r/, "a file gets no progress line");
+    SKIP: {
+        my $python = $ENV{PYTHON} || "python3";
+        skip "Python cannot make a terminal here", 1
+            if system("$python -c 'import pty; pty.openpty()' 2>/dev/null") != 0;
+        local $ENV{COMMAND} = "$openssl ec2 -verify -manifest table.csv -curve K-283 >/dev/null";
+        like(scalar `$python -c 'import os, pty; pty.spawn(["sh", "-c", os.environ["COMMAND"]])' </dev/null`,
+             qr/^0 rows\r +\r.*ec2: 4200 rows: 4195 OK, 5 FAILED \(5 false\)\r\n\z/s, "a terminal does");
+    }
+    done_testing();
+};
