@@ -215,10 +215,12 @@ static int convert(JOB *job, const char *name)
     } else if ((file = fopen(ec2_path_of(name), "rb")) == NULL) {
         cause = strerror(errno);
     } else {
-        text = app_malloc(MAX_OBJECT, "key");
+        /* The stream gets a buffer of ours, so that it is wiped too. */
+        text = app_malloc(MAX_OBJECT + BUFSIZ, "key");
+        setvbuf(file, text + MAX_OBJECT, _IOFBF, BUFSIZ);
         cause = convert_file(job, file, text, &line);
-        OPENSSL_clear_free(text, MAX_OBJECT);
         fclose(file);
+        OPENSSL_clear_free(text, MAX_OBJECT + BUFSIZ);
     }
     if (cause != NULL && line > 0)
         ec2_say("%s, line %ju: %s", name, (uintmax_t)line, cause);
