@@ -10,7 +10,7 @@ export EC2_BUILD_DIR
 
 FORKTOOL = "$(PYTHON)" -B tools/forktool.py
 CHECK = "$(PYTHON)" -B tools/check.py
-BENCHTOOL = "$(PYTHON)" -B tools/benchtool.py
+BENCHTOOL = "$(PYTHON)" -B test/ec2/bench/bench.py
 GENERATOR = "$(PYTHON)" -B util/gen_gf2_split.py
 
 # OpenSSL's make runs in another folder, where a relative DESTDIR would be wrong.

@@ -40,7 +40,7 @@ check() {
 
 c=$(git ls-files '*.c' '*.h' '*.inc')
 python=$(git ls-files '*.py')
-python_source=$(git ls-files '*.py' ':!test/' ':!*/tests/*')
+python_source=$(git ls-files '*.py' ':!test/' ':!*/tests/*' && git ls-files 'test/ec2/bench/*.py')
 shell=$(git grep -l -E '^#! ?(/usr)?/bin/(env )?(ba)?sh$' -- ':!*.md' ':!*.py' ':!*.patch')
 perl=$(git ls-files '*.pl' '*.pm' '*.t')
 

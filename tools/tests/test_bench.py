@@ -1,7 +1,7 @@
 # Copyright 2026 The ec2-batch Authors.
 # SPDX-License-Identifier: Apache-2.0
 
-"""The benchmark's front end, on a stand-in for ec2_bench whose times are known."""
+"""The benchmark's driver, on a stand-in for ec2_bench whose times are known."""
 
 import json
 import os
@@ -51,7 +51,7 @@ class BenchTest(unittest.TestCase):
 
     def tool(self, *words):
         return subprocess.run(
-            [sys.executable, "-B", ROOT / "tools" / "benchtool.py", *words],
+            [sys.executable, "-B", ROOT / "test/ec2/bench/bench.py", *words],
             capture_output=True,
             encoding="utf-8",
             env={**os.environ, "EC2_BUILD_DIR": str(self.folder / "build")},
@@ -90,12 +90,6 @@ class BenchTest(unittest.TestCase):
 
         self.assertEqual(self.rows("Memory over a long run")[0][2:], ["100.0%", "4", "5"])
 
-        goals = self.rows("Goals")
-        self.assertIn(["verify, single: gain", "≥ 20", "25.0", "B-233", "1 of 1"], goals)
-        self.assertIn(["verify, single: gain", "≥ 30", "25.0", "B-233", "0 of 1 **MISSED**"], goals)
-        self.assertIn(
-            ["ecdh: time / X25519", "≤ 0.47", "0.800", "B-233", "0 of 1 **MISSED**"], goals
-        )
         self.assertIn(
             "250 (100×)", ElementTree.parse(self.folder / "bench.svg").getroot().itertext()
         )

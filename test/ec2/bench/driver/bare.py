@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from fork.common import ROOT
 from gf2gen.bitslice.isa import ISAS
 from gf2gen.bitslice.linear import reduction
 from gf2gen.bitslice.multiply import multiplier
@@ -20,7 +19,7 @@ from gf2gen.curves import read_curves
 from gf2gen.field import Field
 from gf2gen.timing import Timings, job
 
-from .model import NIST, Heat, Section, Setup, Table, figure
+from .model import NIST, SOURCES, Heat, Section, Setup, Table, figure
 
 # Batch Binary Weierstrass (Brumley et al., 2019), Table 1: AVX2 on Skylake, by degree.
 PAPER = {113: 24, 131: 30, 163: 43, 191: 54, 193: 55, 233: 84, 239: 77, 251: 91}
@@ -29,16 +28,16 @@ PAPER.update({283: 121, 359: 166, 409: 216, 431: 214, 571: 351})
 
 @cache
 def _field_of() -> dict[str, Field]:
-    return {c.name: c.field for c in read_curves(ROOT / "crypto" / "ec" / "ec2" / "curves.txt")}
+    return {c.name: c.field for c in read_curves(SOURCES / "crypto" / "ec" / "ec2" / "curves.txt")}
 
 
-def fields(setup: Setup) -> dict[Field, str]:
+def _fields(setup: Setup) -> dict[Field, str]:
     """Each field, with a curve over it."""
     found = {_field_of()[setup.builtin[curve]]: curve for curve in reversed(setup.distinct())}
     return dict(sorted(found.items(), key=lambda item: item[0].exponents))
 
 
-def field_mul(curve: str, isa: str) -> str:
+def _field_mul(curve: str, isa: str) -> str:
     return job("field-mul", curve=curve, isa=isa, microseconds=200)
 
 
@@ -51,8 +50,11 @@ def _bounded(setup: Setup) -> list[str]:
 
 
 def _field_heats(setup: Setup) -> Iterator[Heat]:
-    for field, curve in fields(setup).items():
-        jobs = [*(field_mul(curve, isa) for isa in setup.isas), *map(_instruction, _bounded(setup))]
+    for field, curve in _fields(setup).items():
+        jobs = [
+            *(_field_mul(curve, isa) for isa in setup.isas),
+            *map(_instruction, _bounded(setup)),
+        ]
         yield Heat(str(field), jobs, rounds=5)
 
 
@@ -78,9 +80,9 @@ def _instructions(isa: str, field: Field, split: str) -> int:
 
 
 def _limit_row(timings: Timings, isa: str, field: Field, curve: str) -> list[str]:
-    facts, each = timings.facts[field_mul(curve, isa)], timings.cycles(_instruction(isa))
+    facts, each = timings.facts[_field_mul(curve, isa)], timings.cycles(_instruction(isa))
     count = _instructions(isa, field, facts["split"])
-    limit, cycles = count * each / facts["lanes"], timings.cycles(field_mul(curve, isa))
+    limit, cycles = count * each / facts["lanes"], timings.cycles(_field_mul(curve, isa))
     numbers = [f"{count:,}", figure(1 / each), str(facts["lanes"]), figure(limit), figure(cycles)]
     return [isa, str(field.m), *numbers, f"{limit / cycles:.0%}"]
 
@@ -95,9 +97,9 @@ def _field_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
             [
                 str(field),
                 str(PAPER.get(field.m, "")),
-                *(figure(timings.cycles(field_mul(curve, isa))) for isa in setup.isas),
+                *(figure(timings.cycles(_field_mul(curve, isa))) for isa in setup.isas),
             ]
-            for field, curve in fields(setup).items()
+            for field, curve in _fields(setup).items()
         ],
     )
     sample = setup.sample("B-233", "B-283", "B-571")
@@ -109,13 +111,13 @@ def _field_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
         [
             _limit_row(timings, isa, field, curve)
             for isa in _bounded(setup)
-            for field, curve in fields(setup).items()
+            for field, curve in _fields(setup).items()
             if curve in sample
         ],
     )
 
 
-def multiple(method: str, curve: str, isa: str) -> str:
+def _multiple(method: str, curve: str, isa: str) -> str:
     return job(method, curve=curve, isa=isa)
 
 
@@ -131,7 +133,7 @@ def _multiple_curves(setup: Setup) -> list[str]:
 
 def _multiple_heats(setup: Setup) -> Iterator[Heat]:
     for curve in _multiple_curves(setup):
-        jobs = [multiple(m, curve, isa) for isa in _fast_isas(setup) for m in ("comb", "ladder")]
+        jobs = [_multiple(m, curve, isa) for isa in _fast_isas(setup) for m in ("comb", "ladder")]
         yield Heat(curve, [*jobs, job("single-comb", curve=curve)], rounds=2)
 
 
@@ -145,7 +147,7 @@ def _multiple_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
             [
                 curve,
                 figure(timings.cycles(job("single-comb", curve=curve))),
-                *(figure(timings.cycles(multiple(m, curve, isa))) for m, isa in columns),
+                *(figure(timings.cycles(_multiple(m, curve, isa))) for m, isa in columns),
             ]
             for curve in _multiple_curves(setup)
         ],

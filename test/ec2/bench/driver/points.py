@@ -23,15 +23,15 @@ def _pair(operation: str, **settings: object) -> Pair:
     return job(operation, **settings, backend="legacy"), job(operation, **settings)
 
 
-def product(operation: str, curve: str) -> Pair:
+def _product(operation: str, curve: str) -> Pair:
     return _pair(operation, curve=curve, keys=32)
 
 
-def minor(operation: str, curve: str) -> Pair:
+def _minor(operation: str, curve: str) -> Pair:
     return _pair(operation, curve=curve, keys=16, microseconds=400)
 
 
-def first(operation: str, curve: str) -> Pair:
+def _first(operation: str, curve: str) -> Pair:
     return _pair(operation, curve=curve, keys=1, calls=1)
 
 
@@ -41,7 +41,7 @@ def _caller_built(setup: Setup) -> list[str]:
 
 def _product_heats(setup: Setup) -> Iterator[Heat]:
     for curve in _caller_built(setup):
-        yield Heat(curve, [name for op in PRODUCTS for name in product(op, curve)])
+        yield Heat(curve, [name for op in PRODUCTS for name in _product(op, curve)])
 
 
 def _product_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
@@ -53,7 +53,7 @@ def _product_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
         "Microseconds for a call, and the gain on legacy. Both curves are from DSTU 4145.",
         ["curve", "k·G, legacy", "k·G", "k·P, legacy", "k·P"],
         [
-            [curve, *(cell for op in PRODUCTS for cell in cells(*product(op, curve)))]
+            [curve, *(cell for op in PRODUCTS for cell in cells(*_product(op, curve)))]
             for curve in _caller_built(setup)
         ],
     )
@@ -61,11 +61,11 @@ def _product_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
 
 def _minor_heats(setup: Setup) -> Iterator[Heat]:
     for curve in setup.curves:
-        yield Heat(curve, [name for op in MINOR for name in minor(op, curve)], rounds=2)
+        yield Heat(curve, [name for op in MINOR for name in _minor(op, curve)], rounds=2)
 
 
-def minor_gains(setup: Setup, timings: Timings) -> dict[tuple[str, str], float]:
-    pairs = {(op, curve): minor(op, curve) for curve in setup.curves for op in MINOR}
+def _minor_gains(setup: Setup, timings: Timings) -> dict[tuple[str, str], float]:
+    pairs = {(op, curve): _minor(op, curve) for curve in setup.curves for op in MINOR}
     return {key: timings.ns(legacy) / timings.ns(new) for key, (legacy, new) in pairs.items()}
 
 
@@ -75,15 +75,15 @@ def _first_operations(setup: Setup, curve: str) -> tuple[str, ...]:
 
 def _first_heats(setup: Setup) -> Iterator[Heat]:
     for curve in setup.curves:
-        jobs = [name for op in _first_operations(setup, curve) for name in first(op, curve)]
+        jobs = [name for op in _first_operations(setup, curve) for name in _first(op, curve)]
         yield Heat(curve, jobs, "latency", rounds=1)
 
 
-def first_gains(setup: Setup, timings: Timings) -> dict[tuple[str, str], float]:
+def _first_gains(setup: Setup, timings: Timings) -> dict[tuple[str, str], float]:
     gains = {}
     for curve in setup.curves:
         for operation in _first_operations(setup, curve):
-            legacy, new = (timings.facts[name]["first_ns"] for name in first(operation, curve))
+            legacy, new = (timings.facts[name]["first_ns"] for name in _first(operation, curve))
             gains[operation, curve] = legacy / new
     return gains
 
@@ -106,12 +106,12 @@ def _gain_tables(title: str, note: str, gains: dict[tuple[str, str], float]) -> 
 
 def _minor_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
     note = "The gain on legacy. `group` creates and frees a group."
-    return _gain_tables("`EC_GROUP` and `EC_POINT` calls", note, minor_gains(setup, timings))
+    return _gain_tables("`EC_GROUP` and `EC_POINT` calls", note, _minor_gains(setup, timings))
 
 
 def _first_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
     note = "The gain on legacy, page faults included."
-    return _gain_tables("A process's first call", note, first_gains(setup, timings))
+    return _gain_tables("A process's first call", note, _first_gains(setup, timings))
 
 
 CUSTOM_SECTION = Section(_product_heats, _product_tables)

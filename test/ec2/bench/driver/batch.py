@@ -28,7 +28,7 @@ PATHS: dict[str, dict[str, str]] = {
 }
 
 
-def pair(column: str, curve: str, path: str) -> tuple[str, str]:
+def _pair(column: str, curve: str, path: str) -> tuple[str, str]:
     """The legacy method's job, and the batch's."""
     operation, keys = COLUMNS[column]
     return (
@@ -44,7 +44,7 @@ def _rows(setup: Setup) -> list[tuple[str, str]]:
 
 def _heats(setup: Setup) -> Iterator[Heat]:
     for curve, path in _rows(setup):
-        yield Heat(curve, [name for column in COLUMNS for name in pair(column, curve, path)])
+        yield Heat(curve, [name for column in COLUMNS for name in _pair(column, curve, path)])
 
 
 def _tables(setup: Setup, timings: Timings) -> Iterator[Table]:
@@ -56,7 +56,7 @@ def _tables(setup: Setup, timings: Timings) -> Iterator[Table]:
         f"Microseconds for each of {ITEMS} items on one thread, and the gain on a legacy call. "
         "The batch validates each ECDH peer, and the legacy call does not.",
         ["curve", "path", *COLUMNS],
-        [[*row, *(cell(*pair(column, *row)) for column in COLUMNS)] for row in _rows(setup)],
+        [[*row, *(cell(*_pair(column, *row)) for column in COLUMNS)] for row in _rows(setup)],
     )
 
 

@@ -2,7 +2,7 @@
 # Copyright 2026 The ec2-batch Authors.
 # SPDX-License-Identifier: Apache-2.0
 
-"""The commands behind "make speed" and "make bench"."""
+"""Drives ec2_bench and openssl speed: the commands behind "make bench" and "make speed"."""
 
 from __future__ import annotations
 
@@ -10,12 +10,10 @@ import argparse
 import sys
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).resolve().parents[1] / "util"))
+sys.path.append(str(Path(__file__).resolve().parents[3] / "util"))
 
-from bench import evp, speed, suite
-from bench.build import build
-from fork.common import Failure, say
-from fork.tree import BuildTree
+from driver import evp, speed, suite
+from driver.build import build, configured_tree
 from gf2gen.field import InputError
 from gf2gen.timing import PROGRAM
 
@@ -27,10 +25,9 @@ def positive(text: str) -> int:
 
 
 def built(*targets: str) -> Path:
-    tree = BuildTree()
-    tree.check_configured()
-    build(tree.path, *targets)
-    return tree.path
+    tree = configured_tree()
+    build(tree, *targets)
+    return tree
 
 
 def build_command(args: argparse.Namespace) -> None:
@@ -42,9 +39,7 @@ def speed_command(args: argparse.Namespace) -> None:
 
 
 def bench_command(args: argparse.Namespace) -> None:
-    folder = args.output or BuildTree().path / "bench"
-    if args.output is None:
-        BuildTree().check_configured()
+    folder = args.output or configured_tree() / "bench"
     folder.mkdir(parents=True, exist_ok=True)
     if args.replay:
         results = suite.read(args.replay)
@@ -53,8 +48,8 @@ def bench_command(args: argparse.Namespace) -> None:
         program = args.program or built(PROGRAM) / PROGRAM
         setup = suite.set_up(program, args.curves, args.operations, args.signatures)
         results = suite.measure(program, setup, sections, args.sweeps)
-    say(results.markdown())
-    say(f"Wrote {', '.join(map(str, results.write(folder)))}")
+    print(results.markdown())
+    print(f"Wrote {', '.join(map(str, results.write(folder)))}")
 
 
 def parser() -> argparse.ArgumentParser:
@@ -84,7 +79,7 @@ def main() -> int:
     args = parser().parse_args()
     try:
         args.run(args)
-    except (Failure, InputError, OSError) as error:
+    except (InputError, OSError) as error:
         print(f"{args.command}: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

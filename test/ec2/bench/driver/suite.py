@@ -10,10 +10,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from fork.common import Failure, write_atomically
+from gf2gen.field import InputError
 from gf2gen.timing import Timings, ask, cpu_name
 
-from . import bare, batch, chart, evp, goals, load, points
+from . import bare, batch, chart, evp, load, points
 from .build import Progress
 from .model import FOREMOST, NIST, Setup
 
@@ -38,7 +38,7 @@ def choose(kind: str, text: str, choices: dict[str, list[str]]) -> list[str]:
     chosen = []
     for word in text.replace(",", " ").split():
         if word.lower() not in folded:
-            raise Failure(f"{word} is not among the {kind}: {', '.join(choices)}")
+            raise InputError(f"{word} is not among the {kind}: {', '.join(choices)}")
         chosen += folded[word.lower()]
     return list(dict.fromkeys(chosen))
 
@@ -79,7 +79,6 @@ class Results:
         if any("cycle_ns" in facts for facts in timings.facts.values()):
             clock = f", at {1 / timings.cycle():.2f} GHz"
         tables = [t for name in self.sections for t in SECTIONS[name].tables(setup, timings)]
-        tables.append(goals.table(setup, timings))
         head = f"OpenSSL {setup.version} on {setup.cpu}{clock}. ISAs: {', '.join(setup.isas)}.\n"
         return "\n".join([head, *(table.markdown() for table in tables if table.rows)])
 
@@ -94,7 +93,9 @@ class Results:
             if text is None:
                 (folder / name).unlink(missing_ok=True)  # it would be another run's
             else:
-                write_atomically(folder / name, text.encode())
+                partial = folder / f".{name}.partial"  # a replay rewrites the file that it read
+                partial.write_text(text, encoding="utf-8")
+                partial.replace(folder / name)
         return [folder / name for name, text in files.items() if text is not None]
 
 
@@ -102,11 +103,11 @@ def read(path: Path) -> Results:
     try:
         data = json.loads(path.read_bytes())
         if data["format"] != FORMAT:
-            raise Failure(f"{path} has format {data['format']}, not {FORMAT}")
+            raise InputError(f"{path} has format {data['format']}, not {FORMAT}")
         results = Results(Setup(**data["setup"]), data["sections"], Timings(data["jobs"]))
         results.markdown()
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-        raise Failure(f"{path} is not a whole bench.json of this version: {error!r}") from None
+        raise InputError(f"{path} is not a whole bench.json of this version: {error!r}") from None
     return results
 
 
@@ -114,7 +115,7 @@ def measure(program: Path, setup: Setup, sections: Sequence[str], sweeps: int) -
     """A disturbance can last for seconds, so each heat runs once in every sweep."""
     heats = [(name, heat) for name in sections for heat in SECTIONS[name].heats(setup)]
     if not heats:
-        raise Failure("those sections measure nothing on those curves")
+        raise InputError("those sections measure nothing on those curves")
     timings = Timings()
     with Progress() as progress:
         for sweep in range(1, sweeps + 1):

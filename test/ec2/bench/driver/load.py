@@ -50,27 +50,27 @@ def _latency_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
     )
 
 
-def threaded(operation: str, curve: str) -> list[str]:
+def _threaded(operation: str, curve: str) -> list[str]:
     """Jobs for one thread and for two."""
     common = {"curve": curve, "pool": "always", "microseconds": 5000}
     return [job(operation, **common, threads=count) for count in (1, 2)]
 
 
-def helped(curve: str) -> list[str]:
+def _helped(curve: str) -> list[str]:
     """Verification without a worker thread, and with one allowed."""
     return [job("verify", curve=curve, microseconds=30000, threads=1, workers=n) for n in (0, 1)]
 
 
 def _thread_pairs(setup: Setup) -> dict[tuple[str, str], list[str]]:
     operations = ("keygen", "sign", "verify")
-    return {(c, op): threaded(op, c) for c in setup.sample("B-233", "K-283") for op in operations}
+    return {(c, op): _threaded(op, c) for c in setup.sample("B-233", "K-283") for op in operations}
 
 
 def _thread_heats(setup: Setup) -> Iterator[Heat]:
     for (curve, _), jobs in _thread_pairs(setup).items():
         yield Heat(curve, jobs, rounds=8)
     for curve in setup.sample("B-571", "K-571"):
-        yield Heat(curve, helped(curve), rounds=6)
+        yield Heat(curve, _helped(curve), rounds=6)
 
 
 def _thread_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
@@ -90,17 +90,17 @@ def _thread_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
 
     rows = []
     for curve in setup.sample("B-571", "K-571"):
-        one, two = map(timings.ns, helped(curve))
+        one, two = map(timings.ns, _helped(curve))
         rows.append([curve, micros(one), micros(two), f"{one / two:.2f}×"])
     note = "Microseconds of wall time, before and after `OSSL_set_max_threads` allows a worker."
     yield Table("Latency of verification", note, ["curve", "alone", "with a worker", "gain"], rows)
 
 
-def held(curve: str, backend: str) -> str:
+def _held(curve: str, backend: str) -> str:
     return job("sign", curve=curve, keys=1, backend=backend, pool="auto")
 
 
-def endurance(setup: Setup) -> dict[str, str]:
+def _endurance(setup: Setup) -> dict[str, str]:
     return {
         curve: job("sign", curve=curve, pool="auto", calls=setup.signatures)
         for curve in setup.sample("B-233")[:1]
@@ -113,8 +113,8 @@ def _memory_curves(setup: Setup) -> list[str]:
 
 def _memory_heats(setup: Setup) -> Iterator[Heat]:
     for curve in _memory_curves(setup):
-        yield Heat(curve, [held(curve, b) for b in BACKENDS], "memory", rounds=1, once=True)
-    for curve, name in endurance(setup).items():
+        yield Heat(curve, [_held(curve, b) for b in BACKENDS], "memory", rounds=1, once=True)
+    for curve, name in _endurance(setup).items():
         yield Heat(f"{setup.signatures:,} on {curve}", [name], "memory", rounds=1, once=True)
 
 
@@ -122,7 +122,7 @@ def _memory_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
     rows = []
     for curve in _memory_curves(setup):
         for backend in BACKENDS:
-            facts = timings.facts[held(curve, backend)]
+            facts = timings.facts[_held(curve, backend)]
             sizes = [kib(facts[f"{key}_bytes"]) for key in ("entry", "scratch", "light")]
             if facts["entry_bytes"] == 0:
                 sizes = ["no pool started", "", ""]
@@ -145,7 +145,7 @@ def _memory_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
                 f"{timings.facts[name]['pooled']:.1%}",
                 *(kib(timings.facts[name][key]) for key in keys),
             ]
-            for curve, name in endurance(setup).items()
+            for curve, name in _endurance(setup).items()
             if timings.facts[name][keys[0]] > 0
         ],
     )

@@ -7,9 +7,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from gf2gen.timing import Timings
 
+SOURCES = Path(__file__).resolve().parents[4]
 NIST = tuple(f"{kind}-{m}" for m in (163, 233, 283, 409, 571) for kind in "BK")
 FOREMOST = (*NIST, "curve2251", "gls254")
 
