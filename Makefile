@@ -188,6 +188,16 @@ test-tsan: ## Run our threaded tests under ThreadSanitizer
 fuzz: ## Fuzz against the legacy method with libFuzzer: [FUZZ_SECONDS=]
 	+@tools/configs.sh fuzz "$(FUZZ_SECONDS)"
 
+# The reader calls little of OpenSSL's, so it can be sanitized alone.
+.PHONY: fuzz-table
+fuzz-table: build_libs ## Fuzz the reader of manifests with libFuzzer: [FUZZ_SECONDS=]
+	cd "$(EC2_BUILD_DIR)" && mkdir -p corpus-table && \
+	clang -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
+	    -DFuzzerTestOneInput=LLVMFuzzerTestOneInput -Iinclude -Iapps/include \
+	    fuzz/ec2_table.c apps/lib/ec2_table.c libcrypto.a -o fuzzer-table && \
+	printf 'id,key,data,signature\n' >corpus-table/header && \
+	./fuzzer-table -max_total_time=$(FUZZ_SECONDS) -max_len=1024 corpus-table
+
 .PHONY: test-long
 test-long: ## Run the comparisons with the legacy method on twenty times as many samples
 	@EC2_TEST_ROUNDS=20 $(MAKE) test TESTS="test_ec2_arithmetic test_ec2_method"
