@@ -11,7 +11,11 @@
  * a recipe for them.  Input that has run out reads as zeros.
  */
 
-#include "ec2_local.h"
+#include "ec2/method/group.h"
+#include <openssl/objects.h>
+#include "internal/nelem.h"
+#include "ec2/runtime/settings.h"
+#include "ec2/scheme/der.h"
 #include "crypto/ec.h"
 #include "fuzzer.h"
 

@@ -54,6 +54,7 @@ check "$python" ruff check --quiet
 check "$python" ruff format --quiet --diff
 check "$python_source" mypy
 check "$shell" shellcheck
+check crypto/ec python3 -B tools/layering.py
 
 # perl exits with 0 after a warning, so its output decides. A recipe's BEGIN
 # block calls setup(), which wants the harness's variables.

@@ -4,8 +4,6 @@
  */
 
 /*
- * Per-thread pools of key pairs and of ECDSA nonces.
- *
  * A pooled nonce exists before its message, so unlike stock's it is not hedged:
  * using it twice discloses the private key.  Hence a pool serves only a thread
  * under load, its entries live for milliseconds and in pages that a fork wipes,
@@ -14,7 +12,15 @@
  * stock way.
  */
 
-#include "ec2_local.h"
+#include <openssl/ec.h>
+#include <openssl/err.h>
+#include "ec2/curve/batch_plan.h"
+#include "ec2/runtime/os.h"
+#include "ec2/runtime/random.h"
+#include "ec2/runtime/settings.h"
+#include "ec2/scheme/ecdsa.h"
+#include "ec2/scheme/keys.h"
+#include "ec2_batch.h"
 
 #define MILLISECOND UINT64_C(1000000)
 /* A thread is under load if it idles no longer over a batch's worth of calls. */
@@ -29,14 +35,14 @@ typedef struct {
     EC2_TIME born; /* read before the refill drew its entropy */
     uint64_t lifetime;
     uint64_t words[];
-} BATCH;
+} ENTRIES;
 
 struct ec2_pool_st {
     EC2_POOL *next;
     const EC2_CURVE *curve;
-    EC2_KIND kind;
-    BATCH *batch; /* NULL unless the thread is pooling */
-    size_t batch_bytes;
+    EC2_TASK task;
+    ENTRIES *entries; /* NULL unless the thread is pooling */
+    size_t entry_bytes;
     uint64_t shortest_refill; /* 0 before the first */
     unsigned int epoch; /* in which the batch was begun, or the calls counted */
     /* The recent single calls, the idle time between them, and the last return */
@@ -51,19 +57,6 @@ struct ec2_pools_st {
     EC2_POOL_STATS stats;
 };
 
-/* A batch is void once this has moved. */
-static unsigned int epoch;
-
-void ossl_ec2_pool_flush(void)
-{
-    __atomic_fetch_add(&epoch, 1, __ATOMIC_SEQ_CST);
-}
-
-static unsigned int current_epoch(void)
-{
-    return __atomic_load_n(&epoch, __ATOMIC_SEQ_CST);
-}
-
 /* Counts, because ASYNC jobs share their thread.  It holds for every context. */
 static __thread unsigned int bypassed;
 
@@ -75,9 +68,14 @@ void ossl_ec2_pool_bypass(int on)
         bypassed--;
 }
 
+static size_t entry_parts(const EC2_POOL *pool)
+{
+    return pool->task == EC2_TASK_KEYGEN ? 3 : 2;
+}
+
 static size_t entry_words(const EC2_POOL *pool)
 {
-    return (pool->kind == EC2_KEYS ? 3 : 2) * (size_t)pool->curve->n.words;
+    return entry_parts(pool) * pool->curve->n.words;
 }
 
 static void free_scratch(EC2_POOLS *pools)
@@ -87,21 +85,21 @@ static void free_scratch(EC2_POOLS *pools)
     pools->stats.scratch_bytes = 0;
 }
 
-static void free_batch(EC2_POOLS *pools, EC2_POOL *pool)
+static void free_entries(EC2_POOLS *pools, EC2_POOL *pool)
 {
-    if (pool->batch == NULL)
+    if (pool->entries == NULL)
         return;
-    ec2_wipe(pool->batch, pool->batch_bytes);
-    ossl_ec2_os_pages_free(pool->batch, pool->batch_bytes);
-    pools->stats.entry_bytes -= pool->batch_bytes;
-    pool->batch = NULL;
-    pool->batch_bytes = 0;
+    ec2_wipe(pool->entries, pool->entry_bytes);
+    ossl_ec2_os_pages_free(pool->entries, pool->entry_bytes);
+    pools->stats.entry_bytes -= pool->entry_bytes;
+    pool->entries = NULL;
+    pool->entry_bytes = 0;
 }
 
 /* The thread has to show its demand anew. */
 static void stop_pooling(EC2_POOLS *pools, EC2_POOL *pool)
 {
-    free_batch(pools, pool);
+    free_entries(pools, pool);
     pool->calls = 0;
     pool->idle = 0;
     if (pools->stats.entry_bytes == 0)
@@ -116,17 +114,10 @@ static void stop_all(EC2_POOLS *pools)
         stop_pooling(pools, pool);
 }
 
-EC2_POOLS *ossl_ec2_pools_new(void)
-{
-    return OPENSSL_zalloc(sizeof(EC2_POOLS));
-}
-
-void ossl_ec2_pools_free(EC2_POOLS *pools)
+static void pools_free(EC2_POOLS *pools)
 {
     EC2_POOL *pool;
 
-    if (pools == NULL)
-        return;
     stop_all(pools);
     while ((pool = pools->first) != NULL) {
         pools->first = pool->next;
@@ -135,17 +126,17 @@ void ossl_ec2_pools_free(EC2_POOLS *pools)
     OPENSSL_free(pools);
 }
 
-static EC2_POOL *find_pool(EC2_POOLS *pools, const EC2_CURVE *curve, EC2_KIND kind)
+static EC2_POOL *find_pool(EC2_POOLS *pools, const EC2_CURVE *curve, EC2_TASK task)
 {
     EC2_POOL *pool;
 
     for (pool = pools->first; pool != NULL; pool = pool->next)
-        if (pool->curve == curve && pool->kind == kind)
+        if (pool->curve == curve && pool->task == task)
             return pool;
     ERR_set_mark();
     if ((pool = OPENSSL_zalloc(sizeof(*pool))) != NULL) {
         pool->curve = curve;
-        pool->kind = kind;
+        pool->task = task;
         pool->next = pools->first;
         pools->first = pool;
     }
@@ -154,29 +145,29 @@ static EC2_POOL *find_pool(EC2_POOLS *pools, const EC2_CURVE *curve, EC2_KIND ki
 }
 
 /* A clock that ran backwards gives an enormous age. */
-static int is_fresh(const BATCH *batch, const EC2_TIME *now)
+static int is_fresh(const ENTRIES *entries, const EC2_TIME *now)
 {
-    const uint64_t age = now->boot - batch->born.boot;
-    const uint64_t drift = now->wall - batch->born.wall - age;
+    const uint64_t age = now->boot - entries->born.boot;
+    const uint64_t drift = now->wall - entries->born.wall - age;
 
-    return age < batch->lifetime && drift + MAX_DRIFT <= 2 * MAX_DRIFT;
+    return age < entries->lifetime && drift + MAX_DRIFT <= 2 * MAX_DRIFT;
 }
 
 static int can_serve(const EC2_POOL *pool, const EC2_TIME *now)
 {
-    return pool->batch != NULL && pool->batch->left > 0
-        && pool->epoch == current_epoch() && is_fresh(pool->batch, now);
+    return pool->entries != NULL && pool->entries->left > 0
+        && pool->epoch == ossl_ec2_epoch() && is_fresh(pool->entries, now);
 }
 
 /*
  * Whether a batch expired mostly unused, or long ago.  One that a fork wiped
  * has no lifetime, so a child too must show its own demand.
  */
-static int is_abandoned(const BATCH *batch, const EC2_TIME *now)
+static int is_abandoned(const ENTRIES *entries, const EC2_TIME *now)
 {
-    return !is_fresh(batch, now)
-        && (batch->left > batch->size / 2
-            || now->boot - batch->born.boot >= 2 * batch->lifetime);
+    return !is_fresh(entries, now)
+        && (entries->left > entries->size / 2
+            || now->boot - entries->born.boot >= 2 * entries->lifetime);
 }
 
 /* Covers every curve, or one that the thread has left would keep its pages. */
@@ -185,7 +176,7 @@ static void stop_abandoned(EC2_POOLS *pools, const EC2_TIME *now)
     EC2_POOL *pool;
 
     for (pool = pools->first; pool != NULL; pool = pool->next)
-        if (pool->batch != NULL && is_abandoned(pool->batch, now))
+        if (pool->entries != NULL && is_abandoned(pool->entries, now))
             stop_pooling(pools, pool);
 }
 
@@ -202,18 +193,18 @@ static int is_under_load(EC2_POOL *pool, size_t size, const EC2_TIME *now)
     return pool->calls++ >= size;
 }
 
-static int map_pages(EC2_POOLS *pools, EC2_POOL *pool, const EC2_RUN *run)
+static int map_pages(EC2_POOLS *pools, EC2_POOL *pool, const EC2_JOB *job)
 {
-    const size_t scratch_bytes = ossl_ec2_run_memory(run);
-    const size_t batch_bytes = sizeof(BATCH)
-        + run->batch.size * entry_words(pool) * sizeof(uint64_t);
+    const size_t scratch_bytes = ossl_ec2_job_size(job, pool->task);
+    const size_t entry_bytes = sizeof(ENTRIES)
+        + job->batch.size * entry_words(pool) * sizeof(uint64_t);
 
-    if (pool->batch_bytes != batch_bytes) {
-        free_batch(pools, pool);
-        if ((pool->batch = ossl_ec2_os_pages_new(batch_bytes)) == NULL)
+    if (pool->entry_bytes != entry_bytes) {
+        free_entries(pools, pool);
+        if ((pool->entries = ossl_ec2_os_pages_new(entry_bytes)) == NULL)
             return 0;
-        pool->batch_bytes = batch_bytes;
-        pools->stats.entry_bytes += batch_bytes;
+        pool->entry_bytes = entry_bytes;
+        pools->stats.entry_bytes += entry_bytes;
     }
     if (pools->stats.scratch_bytes < scratch_bytes) {
         free_scratch(pools);
@@ -224,26 +215,26 @@ static int map_pages(EC2_POOLS *pools, EC2_POOL *pool, const EC2_RUN *run)
     return 1;
 }
 
-static void compute_entries(const EC2_POOL *pool, const EC2_RUN *run)
+/* Where the words of an entry belong in item i of a job. */
+static uint64_t *part_of(const EC2_POOL *pool, const EC2_JOB *job, size_t i, size_t part)
 {
-    const size_t words = pool->curve->n.words, len = words * sizeof(uint64_t);
-    uint64_t *entry = pool->batch->words;
-    size_t i;
+    if (pool->task == EC2_TASK_SIGN)
+        return part == 0 ? job->inverse[i].w : job->r[i].w;
+    if (part == 0)
+        return job->k[i].w;
+    return part == 1 ? job->p[i].x.w : job->p[i].y.w;
+}
 
-    if (pool->kind == EC2_KEYS)
-        ossl_ec2_run_keys(run, run->batch.size);
-    else
-        ossl_ec2_run_nonces(run, run->batch.size);
-    for (i = 0; i < run->batch.size; i++, entry += entry_words(pool)) {
-        if (pool->kind == EC2_KEYS) {
-            memcpy(entry, run->k[i].w, len);
-            memcpy(entry + words, run->points[i].x, len);
-            memcpy(entry + 2 * words, run->points[i].y, len);
-        } else {
-            memcpy(entry, run->k_inverse[i].w, len);
-            memcpy(entry + words, run->k[i].w, len);
-        }
-    }
+static void compute_entries(const EC2_POOL *pool, const EC2_JOB *job)
+{
+    const size_t words = pool->curve->n.words;
+    uint64_t *entry = pool->entries->words;
+    size_t i, part;
+
+    (pool->task == EC2_TASK_KEYGEN ? ossl_ec2_keygen : ossl_ec2_ecdsa_prepare)(job, job->batch.size);
+    for (i = 0; i < job->batch.size; i++)
+        for (part = 0; part < entry_parts(pool); part++, entry += words)
+            memcpy(entry, part_of(pool, job, i, part), words * sizeof(*entry));
 }
 
 /*
@@ -261,38 +252,50 @@ static uint64_t earn_lifetime(EC2_POOL *pool, uint64_t took)
 
 /* On success, *now is a reading from after the refill. */
 static int refill(OSSL_LIB_CTX *libctx, EC2_POOLS *pools, EC2_POOL *pool,
-    EC2_RUN *run, EC2_TIME *now)
+    EC2_JOB *job, EC2_TIME *now)
 {
-    const size_t size = run->batch.size;
-    BATCH *batch;
+    const size_t size = job->batch.size;
+    ENTRIES *entries;
+    EC2_LAYOUT layout;
     int ok;
 
-    if (!ossl_ec2_random_is_stock(libctx) || !map_pages(pools, pool, run)
-        || !ossl_ec2_run_attach(run, libctx, pools->scratch))
+    if (!ossl_ec2_random_is_stock(libctx) || !map_pages(pools, pool, job)
+        || !ossl_ec2_tables_find_batch(ossl_ec2_tables(libctx), &job->batch))
         return 0;
-    batch = pool->batch;
-    batch->left = 0;
-    batch->size = size;
-    ok = ossl_ec2_os_time(&batch->born)
-        && ossl_ec2_random_scalars(libctx, &pool->curve->n, run->k, size, 1,
-            run->points, size * sizeof(*run->points));
+    layout = ec2_layout(pools->scratch, pools->stats.scratch_bytes);
+    ossl_ec2_job_lay_out(job, &layout, pool->task);
+    entries = pool->entries;
+    entries->left = 0;
+    entries->size = size;
+    ok = ossl_ec2_os_time(&entries->born)
+        && ossl_ec2_random_scalars(libctx, job, size, 1);
     if (ok)
-        compute_entries(pool, run);
-    ec2_wipe(pools->scratch, ossl_ec2_run_memory(run));
+        compute_entries(pool, job);
+    ec2_wipe(pools->scratch, layout.used);
     /* A fork from a signal handler or a callback has zeroed the size. */
-    if (!ok || !ossl_ec2_os_time(now) || batch->size != size)
+    if (!ok || !ossl_ec2_os_time(now) || entries->size != size)
         return 0;
-    batch->lifetime = earn_lifetime(pool, now->boot - batch->born.boot);
-    batch->left = batch->size;
+    entries->lifetime = earn_lifetime(pool, now->boot - entries->born.boot);
+    entries->left = entries->size;
     pools->stats.refills++;
     return 1;
 }
 
-static int refill_if_due(OSSL_LIB_CTX *libctx, EC2_POOLS *pools, EC2_POOL *pool,
-    EC2_POOL_MODE mode, EC2_TIME *now)
+int ossl_ec2_pool_plan(EC2_JOB *job, const EC2_CURVE *curve)
 {
-    const unsigned int this_epoch = current_epoch();
-    EC2_RUN run;
+    const int backends = ossl_ec2_backend();
+    EC2_SINGLE e;
+
+    ossl_ec2_single(&e, curve);
+    return backends != EC2_BACKEND_LEGACY
+        && ossl_ec2_plan_pool(&job->batch, &e, ossl_ec2_cpu(), backends);
+}
+
+static EC2_NOINLINE int refill_if_due(OSSL_LIB_CTX *libctx, EC2_POOLS *pools, EC2_POOL *pool,
+    EC2_TIME *now)
+{
+    const unsigned int this_epoch = ossl_ec2_epoch();
+    EC2_JOB job;
     int ok;
 
     /* Or a program that reseeds before each signature would pay for a batch each time. */
@@ -300,17 +303,17 @@ static int refill_if_due(OSSL_LIB_CTX *libctx, EC2_POOLS *pools, EC2_POOL *pool,
         stop_pooling(pools, pool);
     pool->epoch = this_epoch;
     stop_abandoned(pools, now);
-    if (!ossl_ec2_run_plan(&run, pool->curve)) {
+    if (!ossl_ec2_pool_plan(&job, pool->curve)) {
         stop_pooling(pools, pool);
         return 0;
     }
-    if (pool->batch == NULL && mode != EC2_POOL_ALWAYS
-        && !is_under_load(pool, run.batch.size, now))
+    if (pool->entries == NULL && ossl_ec2_pool_mode() != EC2_POOL_ALWAYS
+        && !is_under_load(pool, job.batch.size, now))
         return 0;
 
     pools->refilling = 1;
     ERR_set_mark();
-    ok = refill(libctx, pools, pool, &run, now) && can_serve(pool, now);
+    ok = refill(libctx, pools, pool, &job, now) && can_serve(pool, now);
     ERR_pop_to_mark();
     pools->refilling = 0;
     if (!ok)
@@ -322,46 +325,89 @@ static int refill_if_due(OSSL_LIB_CTX *libctx, EC2_POOLS *pools, EC2_POOL *pool,
  * A signal handler may fork at any point here.  The child then finds the size
  * zeroed, and drops whatever part of the entry it has copied.
  */
-static int take(EC2_POOL *pool, EC2_SCALAR entry[3])
+static int take(EC2_POOL *pool, EC2_ITEM *item)
 {
-    volatile BATCH *batch = pool->batch;
-    const size_t words = pool->curve->n.words, left = batch->left;
+    volatile ENTRIES *entries = pool->entries;
+    const size_t words = pool->curve->n.words, left = entries->left;
     uint64_t *taken;
+    EC2_JOB job;
     size_t i;
 
     if (left == 0)
         return 0;
-    batch->left = left - 1;
-    taken = pool->batch->words + (left - 1) * entry_words(pool);
-    for (i = 0; i * words < entry_words(pool); i++)
-        memcpy(entry[i].w, taken + i * words, words * sizeof(*taken));
+    entries->left = left - 1;
+    taken = pool->entries->words + (left - 1) * entry_words(pool);
+    job.k = &item->k;
+    job.p = &item->p;
+    job.inverse = &item->inverse;
+    job.r = &item->r;
+    item->p.infinity = 0;
+    for (i = 0; i < entry_parts(pool); i++)
+        memcpy(part_of(pool, &job, 0, i), taken + i * words, words * sizeof(*taken));
     ec2_wipe(taken, entry_words(pool) * sizeof(*taken));
-    if (batch->size != 0)
+    if (entries->size != 0)
         return 1;
-    ec2_wipe(entry, 3 * sizeof(*entry));
+    for (i = 0; i < entry_parts(pool); i++)
+        ec2_wipe(part_of(pool, &job, 0, i), words * sizeof(*taken));
     return 0;
 }
 
-int ossl_ec2_pool_take(OSSL_LIB_CTX *libctx, const EC2_CURVE *curve,
-    EC2_KIND kind, EC2_SCALAR entry[3], EC2_POOL **single)
+/* The obstacles that are cheap enough to look for on every call. */
+static const char *quick_obstacle(const EC2_POOL_USER *user)
 {
-    const EC2_POOL_MODE mode = ossl_ec2_pool_mode();
+    if (ossl_ec2_pool_mode() == EC2_POOL_OFF)
+        return "it is switched off";
     /* A program with a secure heap wants its secrets there and nowhere else. */
-    const int allowed = mode != EC2_POOL_OFF && !CRYPTO_secure_malloc_initialized();
-    EC2_POOLS *pools = ossl_ec2_thread_pools(libctx, allowed);
+    if (CRYPTO_secure_malloc_initialized())
+        return "the secure heap is active";
+    return (user->key_flags & EC_FLAG_SM2_RANGE) != 0 ? "the key has the SM2 flag" : NULL;
+}
+
+/* A refill meets the others when it maps its pages, and before it draws. */
+const char *ossl_ec2_pool_obstacle(const EC2_POOL_USER *user)
+{
+    const char *obstacle = quick_obstacle(user);
+    void *pages;
+
+    if (obstacle != NULL)
+        return obstacle;
+    if ((pages = ossl_ec2_os_pages_new(1)) == NULL)
+        return "this system has no dependable fork detection";
+    ossl_ec2_os_pages_free(pages, 1);
+    return ossl_ec2_random_is_stock(user->libctx) ? NULL : "the random generator was replaced";
+}
+
+static EC2_POOLS *thread_pools(OSSL_LIB_CTX *libctx, int create)
+{
+    EC2_THREAD *thread = ossl_ec2_thread(libctx, create);
+
+    if (thread != NULL && thread->pools == NULL && create) {
+        ERR_set_mark();
+        thread->pools = OPENSSL_zalloc(sizeof(*thread->pools));
+        thread->pools_free = pools_free;
+        ERR_pop_to_mark();
+    }
+    return thread != NULL ? thread->pools : NULL;
+}
+
+int ossl_ec2_pool_take(const EC2_POOL_USER *user, EC2_TASK task, EC2_ITEM *item,
+    EC2_POOL **single)
+{
+    const int allowed = quick_obstacle(user) == NULL;
+    EC2_POOLS *pools = thread_pools(user->libctx, allowed);
     EC2_POOL *pool;
     EC2_TIME now;
 
     *single = NULL;
     if (pools == NULL || pools->refilling || bypassed > 0)
         return 0;
-    if (!allowed || (pool = find_pool(pools, curve, kind)) == NULL
+    if (!allowed || (pool = find_pool(pools, user->curve, task)) == NULL
         || !ossl_ec2_os_time(&now)) {
         stop_all(pools);
         return 0;
     }
-    if ((!can_serve(pool, &now) && !refill_if_due(libctx, pools, pool, mode, &now))
-        || !take(pool, entry)) {
+    if ((!can_serve(pool, &now) && !refill_if_due(user->libctx, pools, pool, &now))
+        || !take(pool, item)) {
         *single = pool;
         return 0;
     }
@@ -379,7 +425,7 @@ void ossl_ec2_pool_served(EC2_POOL *pool)
 
 void ossl_ec2_pool_stats(OSSL_LIB_CTX *libctx, EC2_POOL_STATS *stats)
 {
-    const EC2_POOLS *pools = ossl_ec2_thread_pools(libctx, 0);
+    const EC2_POOLS *pools = thread_pools(libctx, 0);
 
     if (pools != NULL)
         *stats = pools->stats;

@@ -237,11 +237,23 @@ int ec2t_next_single_isa(size_t *i)
 {
     for (; *i < ossl_ec2_isa_count; ++*i) {
         ossl_ec2_set_cpu(ossl_ec2_isas[*i].needs);
-        if (ossl_ec2_single_isa(ossl_ec2_cpu()) == &ossl_ec2_isas[*i])
+        if (ossl_ec2_plan_single_isa(ossl_ec2_cpu()) == &ossl_ec2_isas[*i])
             return 1;
     }
     ossl_ec2_set_cpu(~0u);
     return 0;
+}
+
+int ec2t_job(EC2_JOB *job, const EC2_CURVE *curve, EC2_TASK task)
+{
+    EC2_LAYOUT layout;
+
+    if (!TEST_ptr(curve) || !TEST_true(ossl_ec2_pool_plan(job, curve)))
+        return 0;
+    layout = ec2_layout(ec2t_memory(ossl_ec2_job_size(job, task)), ossl_ec2_job_size(job, task));
+    ossl_ec2_job_lay_out(job, &layout, task);
+    job->batch.forced = 1;
+    return TEST_true(ossl_ec2_tables_find_batch(ossl_ec2_tables(NULL), &job->batch));
 }
 
 void ec2t_legacy(int on)

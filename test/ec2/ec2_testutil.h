@@ -8,7 +8,7 @@
 #ifndef OSSL_TEST_EC2_TESTUTIL_H
 #define OSSL_TEST_EC2_TESTUTIL_H
 
-#include "ec2_local.h"
+#include "ec2_internals.h"
 #include "testutil.h"
 
 /*
@@ -57,6 +57,9 @@ int ec2t_curve_nid(int i);
  */
 int ec2t_next_single_isa(size_t *i);
 #define EC2T_EACH_SINGLE_ISA(i) for ((i) = 0; ec2t_next_single_isa(&(i)); (i)++)
+
+/* Plans a job on a built-in curve as a pool would, with its memory and table. */
+int ec2t_job(EC2_JOB *job, const EC2_CURVE *curve, EC2_TASK task);
 
 /* Switches to the stock code, or back. */
 void ec2t_legacy(int on);

@@ -13,7 +13,7 @@ setup("test_ec2_arithmetic");
 plan skip_all => "ec2-batch is not enabled in this build"
     if disabled("ec2-batch");
 
-my @programs = qw(ec2_field_test ec2_lanes_test);
+my @programs = qw(ec2_field_test ec2_scalar_test ec2_lanes_test ec2_plan_test);
 
 plan tests => scalar @programs;
 

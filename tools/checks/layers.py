@@ -15,6 +15,7 @@ from functools import cache
 from pathlib import Path
 
 from fork.common import ROOT, Failure, run
+from gf2gen.isas import ISAS
 
 from .curve_lists import CurveList
 
@@ -26,21 +27,13 @@ SWEEP = [TESTS / f"layers/{name}.c" for name in ("sweep", "compare", "reference"
 CCACHE = ["ccache"] if shutil.which("ccache") else []
 JOBS = int(os.environ.get("JOBS") or os.cpu_count() or 1)
 
-# What /proc/cpuinfo must show. The order is that of isa.c.
-X86_ISAS = {
-    "clmul/portable": "",
-    "clmul/pclmul": "pclmulqdq ssse3",
-    "clmul/vpclmul": "vpclmulqdq avx2",
-    "clmul/vpclmul512": "vpclmulqdq avx512f avx512bw avx512vl",
-    "bitslice/portable": "",
-    "bitslice/sse2": "sse2",
-    "bitslice/avx2": "avx2",
-    "bitslice/avx512": "avx512f avx512bw avx512vl",
-}
-PORTABLE = ("clmul/portable", "bitslice/portable")
-ARM_ISAS = (*PORTABLE, "clmul/pmull", "bitslice/neon")
+# The folders that need nothing of OpenSSL's, and their one file that does.
+LOWER, HASHING = ("kernel", "field", "scalar", "curve", "scheme"), "nonce.c"
+
+PORTABLE = tuple(name for name, isa in ISAS.items() if not isa.arch)
+ARM_ISAS = (*PORTABLE, *(name for name, isa in ISAS.items() if isa.arch == "aarch64"))
 TWO_LANES = "clmul/vpclmul"
-WIDEST = ("clmul/vpclmul512", "bitslice/avx512")
+WIDEST = tuple(name for name, isa in ISAS.items() if isa.bits == 512)
 
 WARNINGS = "-Wall -Wextra -Wshadow -Werror -Wno-unused-parameter -Wno-missing-field-initializers"
 SIMDE = ("-DEC2_SIMDE", "-Wno-psabi")
@@ -50,9 +43,7 @@ SIMDE = ("-DEC2_SIMDE", "-Wno-psabi")
 def native_isas() -> tuple[str, ...]:
     """The ISAs that this machine runs, by the kernel's word and not the library's."""
     flags = set(Path("/proc/cpuinfo").read_text().split())
-    if os.uname().machine == "x86_64":
-        return tuple(isa for isa, needs in X86_ISAS.items() if flags.issuperset(needs.split()))
-    return ARM_ISAS if flags.issuperset(("asimd", "pmull")) else PORTABLE
+    return tuple(name for name, isa in ISAS.items() if flags.issuperset(isa.needs))
 
 
 def reachable_isas() -> list[str]:
@@ -77,13 +68,13 @@ def _generate(curves: CurveList, name: str, *command: str | Path) -> Path:
 def _back_end(curves: CurveList, isa: str) -> Path:
     back_end, name = isa.split("/")
     if back_end == "clmul":
-        return EC / f"clmul/{name}.c"
+        return _generate(curves, f"clmul_{name}.c", "clmul", "--isa", name)
     options = "--isa", name, "--curves", "LIST", "--splits", EC / f"bitslice/splits/{name}.txt"
     return _generate(curves, f"bitslice_{name}.c", "bitslice", *options)
 
 
 class Build:
-    """The layers below the glue, for one compiler, set of flags and list of curves."""
+    """The layers up to the schemes, for one compiler, set of flags and list of curves."""
 
     def __init__(self, curves: CurveList, cc: str, flags: str, isas: Sequence[str]) -> None:
         self.cc, self.isas = cc, tuple(isas)
@@ -91,22 +82,21 @@ class Build:
         self.folder = WORK / curves.name / "".join(c if c.isalnum() else "_" for c in self.title)
         self.folder.mkdir(parents=True, exist_ok=True)
 
-        names = sorted({isa.split("/")[1] for isa in (*PORTABLE, *isas)})
-        plans = f"{'-'.join(names)}/plans.inc"
-        generated = [
-            _generate(curves, plans, "plans", "LIST", EC / "ec2/plans.txt", *names),
-            _generate(curves, "clmul_fields.inc", "clmul", "LIST"),
-        ]
+        built = dict.fromkeys((*isas, *PORTABLE))
+        listing = f"{'-'.join(sorted(built)).replace('/', '_')}/isas.c"
+        kernels = _generate(curves, "clmul_fields.inc", "clmul", "LIST")
+        own = (path for folder in LOWER for path in sorted(EC.glob(f"ec2/{folder}/*.c")))
         self.sources = [
-            *(_back_end(curves, isa) for isa in dict.fromkeys((*isas, *PORTABLE))),
+            *(_back_end(curves, isa) for isa in built),
             _generate(curves, "curves.c", "curves", "LIST"),
+            _generate(curves, listing, "plans", "LIST", EC / "ec2/plans.txt", *built),
             EC / "clmul/common.c",
-            *sorted(EC.glob("ec2/*.c")),
+            *(path for path in own if path.name != HASHING),
         ]
-        includes = [EC, EC / "ec2", EC / "bitslice", EC / "clmul", generated[1].parent]
+        includes = [EC, EC / "ec2", EC / "bitslice", EC / "clmul", kernels.parent]
         self.flags = [*flags.split(), *WARNINGS.split(), *(f"-I{path}" for path in includes)]
         # Flags for single files, by name.
-        self.extra: dict[str, Sequence[str]] = {"isa.c": [f"-I{generated[0].parent}"]}
+        self.extra: dict[str, Sequence[str]] = {}
         self._objects: dict[Path, Path] = {}
 
     def emulate(self, isas: Iterable[str]) -> None:
@@ -114,11 +104,17 @@ class Build:
         for isa in isas:
             name = isa.split("/")[1]
             flags = SIMDE if isa in WIDEST else ("-include", str(TESTS / "layers/paired_pclmul.h"))
-            self.extra[f"{name}.c"] = self.extra[f"bitslice_{name}.c"] = flags
+            self.extra[f"clmul_{name}.c"] = self.extra[f"bitslice_{name}.c"] = flags
+
+    def forget(self, folder: Path, flags: Sequence[str]) -> None:
+        """Has this folder's sources compiled again when they are next linked, with these flags."""
+        for source in folder.rglob("*.c"):
+            self._objects.pop(source, None)
+            self.extra[source.name] = flags
 
     def _compile(self, source: Path) -> Path:
         if source not in self._objects:
-            target = self.folder / f"{'-'.join(source.parts[-3:])}.o"
+            target = self.folder / f"{'-'.join(source.parts[-4:])}.o"
             flags = *self.flags, *self.extra.get(source.name, ())
             run([*CCACHE, self.cc, *flags, "-c", "-o", target, source])
             self._objects[source] = target

@@ -20,6 +20,8 @@ from .layers import WORK, run_on
 BOUNDARY = {
     "ossl_ec_key_simple_generate_key",
     "ec_generate_key",
+    "BN_priv_rand_range_ex",
+    "bnrand_range",
     "ossl_bn_gen_dsa_nonce_fixed_top",
     "ossl_ecdsa_simple_sign_sig",
     "ossl_ec_simple_inverse_mod_ord",
@@ -42,7 +44,7 @@ def _owner(frame: ElementTree.Element) -> str:
         return "test"
     folders = {"ec2", "clmul", "bitslice", WORK.name}
     glue = path.name.startswith("ec2_") and path.name not in ("ec2_smpl.c", "ec2_oct.c")
-    return "library" if glue or folders.intersection(path.parts[-3:-1]) else "stock"
+    return "library" if glue or folders.intersection(path.parts[-4:-1]) else "stock"
 
 
 def _place(frame: ElementTree.Element) -> str:

@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import shutil
 from typing import NamedTuple
 
 from fork.common import Failure, say
@@ -21,63 +22,70 @@ class Mutant(NamedTuple):
     new: str = ""
 
 
+HEADER_USERS = sorted(f"curve/{path.name}" for path in EC.glob("ec2/curve/*.c"))
+AFFINE, POINT, SUM = "curve/affine.inc", "curve/point.c", "curve/sum.c"
+
 MUTANTS = (
+    Mutant("a batch comb ends in a doubling", AFFINE, "OP(select)(f, slope, same_x, y, slope);"),
+    Mutant("a batch comb ends in opposite points", AFFINE, " | (same_x[i] & ~same_y[i])"),
+    Mutant("the point of order 2 is doubled", AFFINE, "vertical[i] | "),
+    Mutant("infinity is added", AFFINE, "OP(select)(f, x, q->infinity, p->x, x);"),
+    Mutant("a ladder ends in -p", AFFINE, "OP(select)(f, t, opposite, l->p.x, t);"),
     Mutant(
-        "a batch comb ends in a doubling", "affine.c", "ec2_select(w, slope, same_x, y, slope);"
+        "a zero meets a shared inversion", "field/row.c", "ec2_row_select(w, r, zero, w->one, r);"
     ),
-    Mutant("a batch comb ends in opposite points", "affine.c", " | (same_x[i] & ~same_y[i])"),
-    Mutant("the point of order 2 is doubled", "affine.c", "vertical[i] | "),
-    Mutant("infinity is added", "affine.c", "ec2_select(w, x, q->infinity, p->x, x);"),
-    Mutant(
-        "a zero meets a shared inversion",
-        "work.c",
-        "ossl_ec2_avoid_zero(w, r, zero);",
-        "ec2_is_zero(w, zero, r);",
-    ),
+    Mutant("a blind is zero", "field/block.h", "ec2_select(f, r, zero, r, &t)", "*r = t"),
     Mutant(
         "a single comb ends in a doubling",
-        "comb.c",
-        "(i + 1) * table->window < (size_t)w->curve->n.bits",
+        "curve/comb.c",
+        "(i + 1) * table->window < (size_t)e->curve->n.bits",
         "1",
     ),
     Mutant(
-        "lambda points are equal", "lambda.c", "ossl_ec2_lambda_select(w, sum, mask, twice, sum);"
+        "lambda points are equal",
+        "curve/lambda.c",
+        "ossl_ec2_lambda_select(f, &sum, mask, &twice, &sum);",
     ),
     Mutant(
         "a partial sum is infinity",
-        "lambda.c",
-        "ossl_ec2_lambda_select(w, p, mask, q, sum);",
-        "ec2_copy(w, p, sum, 3);",
+        "curve/lambda.c",
+        "ossl_ec2_lambda_select(f, p, mask, q, &sum);",
+        "*p = sum;",
     ),
     Mutant(
-        "a ladder ends in -p", "ladder.c", "ec2_select(w, result.x, opposite, l->p.x, result.x);"
+        "a factor is outside the subgroup",
+        "curve/mul.c",
+        "ec2_reveal(ossl_ec2_in_subgroup(e, p))",
+        "1",
     ),
-    Mutant("a blind is zero", "mul.c", "ossl_ec2_avoid_zero(w, r, zero);"),
-    Mutant("a factor is outside the subgroup", "mul.c", "ossl_ec2_in_subgroup(e, p)", "1"),
-    Mutant("a tau-adic sum needs a complete addition", "tau.c", "4 * j + 5 < bits", "1"),
+    Mutant("a tau-adic sum needs a complete addition", "curve/tau.c", "4 * j + 5 < bits", "1"),
     Mutant(
         "a tau-adic sum takes an incomplete addition",
-        "tau.c",
-        "ossl_ec2_lambda_add(w, sum, sum, term);\n        else",
+        "curve/tau.c",
+        "ossl_ec2_lambda_add(f, sum, sum, &term);\n        else",
         ";\n        else",
     ),
-    Mutant("regular recoding takes a second round", "tau.c", "(i + 1) % (ROUND / 4) == 0", "0"),
-    Mutant("NAF recoding takes a second round", "tau.c", "(i + 1) % ROUND == 0", "0"),
     Mutant(
-        "GLS254 ends in a doubling", "gls254.c", "ossl_ec2_lambda_select(w, sum, &zero, term, sum);"
-    ),
-    Mutant("halving finds the wrong root first", "halve.c", "lambda[0] ^= trace;"),
-    Mutant("halving's digits carry out", "halve.c", "(int8_t)carry;", "0;"),
-    Mutant("a point can be halved only once", "point.c", "if (curve->h == 4)", "if (0)"),
-    Mutant("x = 0 is decompressed", "point.c", "ec2_select(w, y, order_2,", "(void)(w, y, 0,"),
-    Mutant("a key is outside the subgroup", "verify.c", "ossl_ec2_in_subgroup(e, q)", "1"),
-    Mutant(
-        "verification meets an exceptional sum",
-        "verify.c",
-        "ossl_ec2_first_is_zero(w, EC2_Z(w, sum)) != 0",
+        "regular recoding takes a second round",
+        "scalar/recode.c",
+        "(i + 1) % (ROUND / 4) == 0",
         "0",
     ),
-    Mutant("a signature's x is above n", "verify.c", "if (carry != 0)", "if (1)"),
+    Mutant("NAF recoding takes a second round", "scalar/recode.c", "(i + 1) % ROUND == 0", "0"),
+    Mutant(
+        "GLS254 ends in a doubling",
+        "curve/gls254.c",
+        "ossl_ec2_lambda_select(f, &sum, &zero, &term, &sum);",
+    ),
+    Mutant("halving finds the wrong root first", "curve/halve.c", "lambda.w[0] ^= trace;"),
+    Mutant("halving's digits carry out", "scalar/recode.c", "(int8_t)carry;", "0;"),
+    Mutant("a point can be halved only once", POINT, "if (e->curve->h == 4)", "if (0)"),
+    Mutant("x = 0 is decompressed", POINT, "ec2_select(f, &y, order_2, &t, &y);"),
+    Mutant("a key is outside the subgroup", SUM, "ossl_ec2_in_subgroup(e, q)", "1"),
+    Mutant("verification meets an exceptional sum", SUM, "ec2_first_is_zero(f, &p[0].z) != 0", "0"),
+    Mutant(
+        "a signature's x is above n", SUM, "        for (i = 0; i < n->words; i++)\n", "return 0;"
+    ),
 )
 
 
@@ -85,15 +93,19 @@ def check(seed: str) -> None:
     build = toy_build(SMALL_TOYS)
     isas = [isa for isa in build.isas if isa.startswith("clmul/") and isa not in PORTABLE]
     survivors = []
-    for number, mutant in enumerate(MUTANTS):
+    for mutant in MUTANTS:
         source = (EC / "ec2" / mutant.file).read_text()
         if source.count(mutant.old) != 1:
             raise Failure(f"{mutant.file} has changed: update '{mutant.case}' in {__file__}")
-        path = build.folder / f"mutant-{number}/ec2" / mutant.file
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(source.replace(mutant.old, mutant.new))
-        build.extra[mutant.file] = ["-w"]
-        output = attempt([build.sweep(path), str(QUICK_PAIRS), seed, *(isas or PORTABLE)]).stdout
+        # A copy of the whole folder lets a header or a template be the mutant.
+        copy = build.folder / "mutant/ec2"
+        shutil.rmtree(copy.parent, ignore_errors=True)
+        shutil.copytree(EC / "ec2", copy)
+        (copy / mutant.file).write_text(source.replace(mutant.old, mutant.new))
+        users = [mutant.file] if mutant.file.endswith(".c") else HEADER_USERS
+        build.forget(copy, ["-w"])
+        program = build.sweep(*(copy / user for user in users))
+        output = attempt([program, str(QUICK_PAIRS), seed, *(isas or PORTABLE)]).stdout
         if "wrong result" in output:
             say(f"{mutant.case}\n    {output.splitlines()[-1]}")
         else:

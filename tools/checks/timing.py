@@ -9,7 +9,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from fork.common import Failure, say
+from fork.common import ROOT, Failure, say
 
 from .curve_lists import FAMILIES, NARROW
 from .layers import (
@@ -57,11 +57,16 @@ def public_api(cc: str, level: str) -> dict[str, set[str]]:
     build.emulate([TWO_LANES])
 
     # The tree has OpenSSL's private headers beside our glue.
-    glue = [TREE / "crypto/ec" / path.name for path in sorted(EC.glob("ec2_*.c"))]
-    program = TESTS / "ec2_ct_test.c"
+    upper = sorted({EC / "ec2_batch.c", *EC.glob("ec2/*/*.c")} - set(build.sources))
+    glue = [TREE / path.relative_to(ROOT) for path in upper]
+    program = TESTS / "method/ec2_ct_test.c"
     for source in *glue, program:
         build.extra[source.name] = [
-            *(f"-I{TREE / folder}" for folder in (".", "include", "crypto/ec")),
+            *(
+                f"{option}{TREE / folder}"
+                for option in ("-I", "-iquote")
+                for folder in (".", "include", "crypto/ec", "test/ec2")
+            ),
             "-DOPENSSL_CPUID_OBJ",
             *(["-DEC2_CT_PAIRED_PCLMUL"] if TWO_LANES in isas else []),
         ]
@@ -99,7 +104,7 @@ def sanitized(level: str) -> None:
     build = Build(FAMILIES, "clang", f"{level} {flags}", isas)
     build.emulate(WIDEST)
     # Without a shuffle of registers to build on, SIMDe would index memory.
-    build.extra["vpclmul512.c"] = [*build.extra.get("vpclmul512.c", ()), "-mssse3"]
+    build.extra["clmul_vpclmul512.c"] = [*build.extra.get("clmul_vpclmul512.c", ()), "-mssse3"]
     run_on(isas, [build.secrets(), "taint", PORTABLE[0]])
     control = attempt([build.secrets(), "leaky-taint", PORTABLE[0]])
     _caught("use-of-uninitialized-value" in control.stdout, build)

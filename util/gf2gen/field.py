@@ -5,10 +5,19 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
-MAX_DEGREE = 661
+LIBRARY = Path(__file__).resolve().parents[2] / "crypto" / "ec" / "ec2"
+SIZES = {
+    name: int(value)
+    for name, value in re.findall(
+        r"#define EC2_(\w+) (\d+)", (LIBRARY / "kernel" / "sizes.h").read_text(encoding="utf-8")
+    )
+}
+MAX_DEGREE = SIZES["MAX_DEGREE"]
 
 
 class InputError(Exception):

@@ -1,7 +1,7 @@
 # Copyright 2026 The ec2-batch Authors.
 # SPDX-License-Identifier: Apache-2.0
 
-"""The lattices that split a scalar by an endomorphism (crypto/ec/ec2/split.c)."""
+"""The lattices that split a scalar by an endomorphism (crypto/ec/ec2/scalar/split.c)."""
 
 from __future__ import annotations
 

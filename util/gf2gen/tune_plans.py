@@ -12,11 +12,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .curves import Curve, read_curves, write_text
-from .field import Field, InputError
-from .plans import ISAS, MAX_BATCH, MAX_WINDOW, Findings, Plan, format_plans, read_plans
+from .field import LIBRARY, Field, InputError
+from .isas import ISAS
+from .plans import MAX_BATCH, MAX_WINDOW, Findings, Plan, format_plans, read_plans
 from .timing import PROGRAM, Timings, cpu_name, job, runnable_isas
-
-CURVE_LAYER = Path(__file__).resolve().parents[2] / "crypto" / "ec" / "ec2"
 
 WINDOWS = range(4, MAX_WINDOW + 1)
 FINALISTS = 3  # windows that go on to be tried with every size
@@ -41,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--output",
         type=Path,
-        default=CURVE_LAYER / "plans.txt",
+        default=LIBRARY / "plans.txt",
         help="the file to update; default: the one that is built",
     )
 
@@ -104,7 +103,7 @@ def choose(timings: Timings, names: Sequence[str], m: int) -> str:
 
 def _curves(texts: Sequence[str]) -> list[Curve]:
     """For each field, the curve with the longest order, whose refill is the largest."""
-    curves = sorted(read_curves(CURVE_LAYER / "curves.txt"), key=lambda c: c.n.bit_length())
+    curves = sorted(read_curves(LIBRARY / "curves.txt"), key=lambda c: c.n.bit_length())
     by_field = {curve.field: curve for curve in curves}
     fields = list(dict.fromkeys(map(Field.parse, texts)))
     for field in fields:
@@ -122,7 +121,7 @@ def _isas(program: Path, wanted: Sequence[str]) -> list[str]:
 
 def _measure(program: Path, curves: Sequence[Curve], isas: Sequence[str]) -> Findings:
     """A field's ISAs take turns in one process, since the library compares their costs."""
-    timings, singles = Timings(), [isa for isa in isas if ISAS[isa].default.single]
+    timings, singles = Timings(), [isa for isa in isas if ISAS[isa].has_single]
     for curve in curves:
         _progress(f"{curve.field}: checking and timing windows")
         jobs = [_refill(curve, isa, w, _first_size(isa)) for isa in isas for w in WINDOWS]

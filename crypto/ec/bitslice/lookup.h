@@ -19,10 +19,10 @@
 #ifndef OSSL_CRYPTO_EC_BITSLICE_LOOKUP_H
 #define OSSL_CRYPTO_EC_BITSLICE_LOOKUP_H
 
-#include "../ec2_backend.h"
+#include "../ec2/kernel/sizes.h"
 #include "transpose.h"
 
-#define LOOKUP_GROUPS (EC2_MAX_LOOKUP / 8)
+#define LOOKUP_GROUPS ((1 << (EC2_MAX_WINDOW - 1)) / 8)
 
 typedef struct {
     VEC function[256];
@@ -109,7 +109,7 @@ static VEC_TARGET void lookup_byte(VEC *r, const LOOKUP *s, size_t groups,
     r[4] = r4, r[5] = r5, r[6] = r6, r[7] = r7;
 }
 
-/* EC2_OPS.lookup for one block; writes m slices, rounded up to eight, of each. */
+/* EC2_BATCH_OPS.lookup for one block; writes m slices, rounded up to eight, of each. */
 KERNEL void lookup_block(VEC *x, VEC *y, size_t m, const uint64_t *table,
     size_t entries, const uint8_t *index, LOOKUP *s)
 {

@@ -4,7 +4,7 @@
  */
 
 /*
- * The bitsliced EC2_OPS, written once for every ISA and field.  The source that
+ * The bitsliced EC2_BATCH_OPS, written once for every ISA and field.  The source that
  * util/gen_gf2_split.py generates for an ISA includes this file, and adds the
  * kernels and a SLICED_FIELD for each field.
  *
@@ -16,12 +16,12 @@
 #ifndef OSSL_CRYPTO_EC_BITSLICE_OPS_H
 #define OSSL_CRYPTO_EC_BITSLICE_OPS_H
 
-#include "../ec2_backend.h"
+#include "../ec2/kernel/batch_ops.h"
 #include "lookup.h"
 #include "transpose.h"
 #include "vector.h"
 
-/* A step of Itoh-Tsujii inversion: power = power^(2^squarings) * factor. */
+/* A step of Itoh and Tsujii's inversion: power = power^(2^squarings) * factor. */
 typedef struct {
     uint16_t squarings; /* 0 ends the chain */
     uint8_t factor;
@@ -35,7 +35,7 @@ enum {
 };
 
 typedef struct {
-    EC2_OPS ops;
+    EC2_BATCH_OPS ops;
     size_t m;
     size_t slices; /* in a block */
     /* r = a * b as polynomials; none of r and t may overlap anything */
@@ -52,7 +52,7 @@ typedef struct {
 /* Returns the field with this EC2_FIELD.id, or NULL. */
 static const SLICED_FIELD *sliced_field(int id);
 
-static const EC2_OPS *find_ops(const EC2_FIELD *field)
+static const EC2_BATCH_OPS *find_ops(const EC2_FIELD *field)
 {
     const SLICED_FIELD *f = sliced_field(field->id);
 
@@ -140,19 +140,19 @@ KERNEL void block_broadcast(const SLICED_FIELD *f, VEC *r, const uint64_t *in)
         r[i] = VEC_ZERO() - (in[i / 64] >> i % 64 & 1);
 }
 
-static void row_load(const EC2_VEC *v, void *r, const uint64_t *in,
-    size_t stride)
+static void row_load(const EC2_LANES *v, EC2_ROW *r, const EC2_ELEMENT *in,
+    size_t stride, size_t count)
 {
-    const SLICED_FIELD *f = sliced_field(v->field->id);
+    const SLICED_FIELD *f = sliced_field(v->gf.field->id);
     VEC *t = v->scratch;
     size_t i, w;
 
     for (i = 0; i < v->blocks; i++) {
         if (stride == 0) {
-            block_broadcast(f, OUT(r, i), in);
+            block_broadcast(f, OUT(r, i), in->w);
         } else {
             for (w = 0; 64 * w < f->m; w++) {
-                slice_words(t, in + i * VEC_LANES * stride + w, stride);
+                slice_words(t, in, stride, count, i * VEC_LANES, w);
                 memcpy(OUT(r, i) + 64 * w, t, bits_in_word(f, w) * sizeof(*t));
             }
         }
@@ -160,10 +160,10 @@ static void row_load(const EC2_VEC *v, void *r, const uint64_t *in,
     }
 }
 
-static void row_store(const EC2_VEC *v, uint64_t *out, size_t stride,
-    const void *a)
+static void row_store(const EC2_LANES *v, EC2_ELEMENT *out, size_t stride, size_t count,
+    const EC2_ROW *a)
 {
-    const SLICED_FIELD *f = sliced_field(v->field->id);
+    const SLICED_FIELD *f = sliced_field(v->gf.field->id);
     VEC *t = v->scratch;
     size_t i, w;
 
@@ -173,16 +173,16 @@ static void row_store(const EC2_VEC *v, uint64_t *out, size_t stride,
 
             memcpy(t, IN(a, i) + 64 * w, bits * sizeof(*t));
             memset(t + bits, 0, (64 - bits) * sizeof(*t));
-            unslice_words(out + i * VEC_LANES * stride + w, stride, t);
+            unslice_words(out, stride, count, i * VEC_LANES, w, t);
         }
     }
 }
 
-KERNEL void row_add(const EC2_VEC *v, void *r, const void *a, const void *b)
+KERNEL void row_add(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a, const EC2_ROW *b)
 {
-    size_t left = v->blocks * sliced_field(v->field->id)->slices;
-    const VEC *x = a, *y = b;
-    VEC *sum = r;
+    size_t left = v->blocks * sliced_field(v->gf.field->id)->slices;
+    const VEC *x = (const VEC *)a, *y = (const VEC *)b;
+    VEC *sum = (VEC *)r;
 
     for (; left > 0; left -= 4, sum += 4, x += 4, y += 4) {
         VEC s0 = x[0] ^ y[0], s1 = x[1] ^ y[1];
@@ -192,37 +192,37 @@ KERNEL void row_add(const EC2_VEC *v, void *r, const void *a, const void *b)
     }
 }
 
-static void row_mul(const EC2_VEC *v, void *r, const void *a, const void *b)
+static void row_mul(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a, const EC2_ROW *b)
 {
-    const SLICED_FIELD *f = sliced_field(v->field->id);
+    const SLICED_FIELD *f = sliced_field(v->gf.field->id);
     size_t i;
 
     for (i = 0; i < v->blocks; i++)
         block_mul(f, OUT(r, i), IN(a, i), IN(b, i), v->scratch);
 }
 
-static void row_sqr(const EC2_VEC *v, void *r, const void *a, int times)
+static void row_sqr(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a, int times)
 {
-    const SLICED_FIELD *f = sliced_field(v->field->id);
+    const SLICED_FIELD *f = sliced_field(v->gf.field->id);
     size_t i;
 
     for (i = 0; i < v->blocks; i++)
         block_sqr(f, OUT(r, i), IN(a, i), times, v->scratch);
 }
 
-static void row_inv(const EC2_VEC *v, void *r, const void *a)
+static void row_inv(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a)
 {
-    const SLICED_FIELD *f = sliced_field(v->field->id);
+    const SLICED_FIELD *f = sliced_field(v->gf.field->id);
     size_t i;
 
     for (i = 0; i < v->blocks; i++)
         block_inv(f, OUT(r, i), IN(a, i), v->scratch);
 }
 
-KERNEL void row_select(const EC2_VEC *v, void *r, const uint8_t *mask,
-    const void *a, const void *b)
+KERNEL void row_select(const EC2_LANES *v, EC2_ROW *r, const uint8_t *mask,
+    const EC2_ROW *a, const EC2_ROW *b)
 {
-    const SLICED_FIELD *f = sliced_field(v->field->id);
+    const SLICED_FIELD *f = sliced_field(v->gf.field->id);
     size_t slices = f->slices, i, j;
     VEC *t = v->scratch;
 
@@ -238,9 +238,9 @@ KERNEL void row_select(const EC2_VEC *v, void *r, const uint8_t *mask,
     }
 }
 
-KERNEL void row_is_zero(const EC2_VEC *v, uint8_t *mask, const void *a)
+KERNEL void row_is_zero(const EC2_LANES *v, uint8_t *mask, const EC2_ROW *a)
 {
-    const SLICED_FIELD *f = sliced_field(v->field->id);
+    const SLICED_FIELD *f = sliced_field(v->gf.field->id);
     VEC *t = v->scratch;
     size_t i, j;
 
@@ -257,10 +257,10 @@ KERNEL void row_is_zero(const EC2_VEC *v, uint8_t *mask, const void *a)
     }
 }
 
-static void row_lookup(const EC2_VEC *v, void *x, void *y,
+static void row_lookup(const EC2_LANES *v, EC2_ROW *x, EC2_ROW *y,
     const uint64_t *table, size_t entries, const uint8_t *index)
 {
-    const SLICED_FIELD *f = sliced_field(v->field->id);
+    const SLICED_FIELD *f = sliced_field(v->gf.field->id);
     size_t i;
 
     for (i = 0; i < v->blocks; i++) {
@@ -272,15 +272,15 @@ static void row_lookup(const EC2_VEC *v, void *x, void *y,
 }
 
 /* The body of each operation that a field's linear_map returns */
-#define ROW_SCALE(v, r, a, scale)                             \
-    do {                                                      \
-        const SLICED_FIELD *f = sliced_field((v)->field->id); \
-        size_t i;                                             \
-                                                              \
-        for (i = 0; i < (v)->blocks; i++) {                   \
-            scale(OUT(r, i), IN(a, i), (v)->scratch);         \
-            block_pad(f, OUT(r, i));                          \
-        }                                                     \
+#define ROW_SCALE(v, r, a, scale)                                \
+    do {                                                         \
+        const SLICED_FIELD *f = sliced_field((v)->gf.field->id); \
+        size_t i;                                                \
+                                                                 \
+        for (i = 0; i < (v)->blocks; i++) {                      \
+            scale(OUT(r, i), IN(a, i), (v)->scratch);            \
+            block_pad(f, OUT(r, i));                             \
+        }                                                        \
     } while (0)
 
 #define BLOCK_BYTES(size) (((size) + 7) / 8 * 8 * sizeof(VEC))
@@ -295,7 +295,7 @@ static void row_lookup(const EC2_VEC *v, void *x, void *y,
     {                                                                                  \
         { split, VEC_LANES, BLOCK_BYTES(size), SCRATCH_BYTES(size, scratch),           \
             row_load, row_store, row_add, row_mul, row_sqr, row_inv,                   \
-            row_select, row_is_zero, row_lookup, maps },                               \
+            maps, row_select, row_is_zero, row_lookup },                               \
             m, BLOCK_BYTES(size) / sizeof(VEC), multiply, reduce, square, twice, chain \
     }
 

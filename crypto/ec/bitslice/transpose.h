@@ -14,7 +14,7 @@
 #ifndef OSSL_CRYPTO_EC_BITSLICE_TRANSPOSE_H
 #define OSSL_CRYPTO_EC_BITSLICE_TRANSPOSE_H
 
-#include <string.h>
+#include "../ec2/kernel/batch_ops.h"
 #include "vector.h"
 
 #define EACH_BYTE(value) (UINT64_C(0x0101010101010101) * (value))
@@ -92,8 +92,9 @@ static size_t lane_at(size_t w, size_t i)
     return i % 8 * VEC_BYTES + 8 * w + byte_place(i / 8);
 }
 
-/* x[i] = bit i of in[lane * stride], for 64 slices */
-KERNEL void slice_words(VEC *x, const uint64_t *in, size_t stride)
+/* x[i] = bit i of one word of the elements for the lanes from |first| on, for 64 slices */
+KERNEL void slice_words(VEC *x, const EC2_ELEMENT *in, size_t stride, size_t count,
+    size_t first, size_t word)
 {
     uint64_t *words = (uint64_t *)x;
     size_t i, w;
@@ -101,13 +102,14 @@ KERNEL void slice_words(VEC *x, const uint64_t *in, size_t stride)
     LOOP(i, 64)
     {
         for (w = 0; w < VEC_WORDS; w++)
-            words[i * VEC_WORDS + w] = in[lane_at(w, i) * stride];
+            words[i * VEC_WORDS + w] = ec2_element_for(in, stride, count, first + lane_at(w, i))->w[word];
     }
     transpose_words(x);
 }
 
 /* The reverse, which overwrites x. */
-KERNEL void unslice_words(uint64_t *out, size_t stride, VEC *x)
+KERNEL void unslice_words(EC2_ELEMENT *out, size_t stride, size_t count, size_t first,
+    size_t word, VEC *x)
 {
     const uint64_t *words = (const uint64_t *)x;
     size_t i, w;
@@ -116,7 +118,8 @@ KERNEL void unslice_words(uint64_t *out, size_t stride, VEC *x)
     LOOP(i, 64)
     {
         for (w = 0; w < VEC_WORDS; w++)
-            out[lane_at(w, i) * stride] = words[i * VEC_WORDS + w];
+            if (first + lane_at(w, i) < count)
+                ec2_element_at(out, stride, first + lane_at(w, i))->w[word] = words[i * VEC_WORDS + w];
     }
 }
 

@@ -20,19 +20,21 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
-#include "../ec2_backend.h"
+#include "../ec2/kernel/batch_ops.h"
 
 #define MAX_TERMS 5
 #define ROWS 6 /* products rotate through these, as no caller keeps to three */
 #define DURATION 8e7 /* nanoseconds of short timings, of which we keep the best */
 #define CHAIN_LOOPS 4096
 
+EC2_BATCH_OPS_FN EC2_TUNE_OPS;
+
 typedef uint64_t ELEMENT[EC2_WORDS];
 
 typedef struct {
     EC2_FIELD field;
-    EC2_VEC v;
-    void *row[ROWS];
+    EC2_LANES v;
+    EC2_ROW *row[ROWS];
     double best;
 } CANDIDATE;
 
@@ -93,7 +95,7 @@ static int set_up(CANDIDATE *c, int id)
     c->field.m = exponents[0];
     c->field.words = (exponents[0] + 63) / 64;
     c->field.id = id;
-    c->v.field = &c->field;
+    c->v.gf.field = &c->field;
     c->v.blocks = 1;
     c->best = DBL_MAX;
     if ((c->v.ops = EC2_TUNE_OPS(&c->field)) == NULL)
@@ -106,7 +108,7 @@ static int set_up(CANDIDATE *c, int id)
 
 static int is_correct(const CANDIDATE *c)
 {
-    const EC2_OPS *ops = c->v.ops;
+    const EC2_BATCH_OPS *ops = c->v.ops;
     size_t lanes = ops->lanes, i;
     ELEMENT *a = allocate(4 * lanes * sizeof(*a));
     ELEMENT *b = a + lanes, *expected = b + lanes, *found = expected + lanes;
@@ -117,10 +119,10 @@ static int is_correct(const CANDIDATE *c)
         random_element(b[i]);
         reference_mul(expected[i], a[i], b[i]);
     }
-    ops->load(&c->v, c->row[0], (uint64_t *)a, EC2_WORDS);
-    ops->load(&c->v, c->row[1], (uint64_t *)b, EC2_WORDS);
+    ops->load(&c->v, c->row[0], (EC2_ELEMENT *)a, sizeof(*a), lanes);
+    ops->load(&c->v, c->row[1], (EC2_ELEMENT *)b, sizeof(*b), lanes);
     ops->mul(&c->v, c->row[2], c->row[0], c->row[1]);
-    ops->store(&c->v, (uint64_t *)found, EC2_WORDS, c->row[2]);
+    ops->store(&c->v, (EC2_ELEMENT *)found, sizeof(*found), lanes, c->row[2]);
     correct = memcmp(found, expected, lanes * sizeof(*a)) == 0;
     free(a);
     return correct;

@@ -4,11 +4,9 @@
  */
 
 /*
- * The primitives of the ISA that EC2_BITSLICE_<ISA> names.
- *
- * A VEC is a whole number of 64-bit words, to each of which C's bitwise
- * operators and shifts apply.  An ISA supplies its size, the attribute that
- * lets a function use it, and the asm constraint for one of its registers.
+ * The primitives of a bitsliced ISA.  A VEC is a whole number of 64-bit words, to
+ * each of which C's bitwise operators and shifts apply.  The generated source
+ * defines VEC_BYTES, VEC_TARGET, VEC_CONSTRAINT and perhaps VEC_HAS_TERNARY.
  */
 
 #ifndef OSSL_CRYPTO_EC_BITSLICE_VECTOR_H
@@ -17,47 +15,23 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(EC2_BITSLICE_PORTABLE)
-#define VEC_BYTES 8
-#define VEC_TARGET
-#if defined(__GNUC__) && SIZE_MAX > UINT32_MAX
-#define VEC_REGISTER "+r"
-#endif
-
-#elif defined(EC2_BITSLICE_SSE2)
-#define VEC_BYTES 16
-#define VEC_TARGET __attribute__((target("sse2")))
-#define VEC_REGISTER "+x"
-
-#elif defined(EC2_BITSLICE_AVX2)
-#define VEC_BYTES 32
-#define VEC_TARGET __attribute__((target("avx2")))
-#define VEC_REGISTER "+x"
-
-#elif defined(EC2_BITSLICE_AVX512) && defined(EC2_SIMDE)
+#if defined(VEC_HAS_TERNARY) && defined(EC2_SIMDE)
 /* For tests on a CPU without AVX-512. */
 #include <simde/x86/avx512/ternarylogic.h>
-#define VEC_BYTES 64
+#undef VEC_TARGET
 #define VEC_TARGET
 #define VEC_TERNARY(x, y, z, table)                                            \
     ((VEC)simde_mm512_ternarylogic_epi64((simde__m512i)(x), (simde__m512i)(y), \
         (simde__m512i)(z), table))
-
-#elif defined(EC2_BITSLICE_AVX512)
+#else
+#ifdef VEC_HAS_TERNARY
 #include <immintrin.h>
-#define VEC_BYTES 64
-#define VEC_TARGET __attribute__((target("avx512f")))
-#define VEC_REGISTER "+v"
 #define VEC_TERNARY(x, y, z, table) \
     ((VEC)_mm512_ternarylogic_epi64((__m512i)(x), (__m512i)(y), (__m512i)(z), table))
-
-#elif defined(EC2_BITSLICE_NEON)
-#define VEC_BYTES 16
-#define VEC_TARGET
-#define VEC_REGISTER "+w"
-
-#else
-#error "No ISA is selected"
+#endif
+#if SIZE_MAX > UINT32_MAX
+#define VEC_REGISTER "+" VEC_CONSTRAINT
+#endif
 #endif
 
 #if VEC_BYTES == 8

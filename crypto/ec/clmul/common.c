@@ -3,53 +3,29 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
-/* The operations that need no instruction beyond those behind mul and sqr. */
-
 #include "clmul_local.h"
 
-typedef struct {
-    uint64_t w[EC2_CLMUL_MAX_LANES * EC2_WORDS];
-} EC2_ALIGNED BLOCK;
+#define MAX_LANES 4
 
-/* Where word i of lane 0 lies in a block.  Lane j's is 2j words later. */
-EC2_INLINE size_t word_at(size_t lanes, size_t i)
+/* Where word i of a lane lies among blocks of so many lanes and bytes. */
+EC2_INLINE size_t word_at(size_t lanes, size_t size, size_t lane, size_t i)
 {
-    return (i & ~(size_t)1) * lanes + (i & 1);
-}
-
-static size_t block_words(const EC2_VEC *v)
-{
-    return v->ops->block_size / sizeof(uint64_t);
-}
-
-void ossl_ec2_clmul_load(const EC2_VEC *v, void *r, const uint64_t *in,
-    size_t stride)
-{
-    size_t lanes = v->ops->lanes, words = v->field->words, block, lane, i;
-    uint64_t *out = r;
-
-    for (block = 0; block < v->blocks; block++, out += block_words(v)) {
-        for (lane = 0; lane < lanes; lane++, in += stride) {
-            for (i = 0; i < words; i += 2) {
-                out[i * lanes + 2 * lane] = in[i];
-                out[i * lanes + 2 * lane + 1] = i + 1 < words ? in[i + 1] : 0;
-            }
-        }
-    }
+    return lane / lanes * (size / sizeof(uint64_t)) + 2 * (lane % lanes)
+        + (i & ~(size_t)1) * lanes + (i & 1);
 }
 
 /*
- * r = a lane of a block, fully reduced.  Only the last word has terms from z^m
- * up, and each pass lowers them by the gap between f's two highest terms.
+ * r = the lane that starts at |in|, fully reduced.  Only the last word has terms
+ * from z^m up, and each pass lowers them by the gap between f's two highest terms.
  */
-static void finish(const EC2_VEC *v, uint64_t *r, const uint64_t *block, size_t lane)
+static void finish(const EC2_FIELD *field, uint64_t *r, const uint64_t *in, size_t lanes)
 {
-    const unsigned int *exponents = (const unsigned int *)v->field->exponents, *e;
-    const int last = v->field->words - 1, used = v->field->m - 64 * last;
+    const unsigned int *exponents = (const unsigned int *)field->exponents, *e;
+    const int last = field->words - 1, used = field->m - 64 * last;
     int i, excess;
 
     for (i = 0; i <= last; i++)
-        r[i] = block[word_at(v->ops->lanes, i) + 2 * lane];
+        r[i] = in[word_at(lanes, 0, 0, i)];
     for (excess = 64 - used; excess > 0; excess -= (int)(exponents[0] - exponents[1])) {
         const uint64_t high = r[last] >> used;
 
@@ -62,59 +38,119 @@ static void finish(const EC2_VEC *v, uint64_t *r, const uint64_t *block, size_t 
     }
 }
 
-void ossl_ec2_clmul_store(const EC2_VEC *v, uint64_t *out, size_t stride,
-    const void *a)
+void ossl_ec2_clmul_store(const EC2_GF *f, EC2_ELEMENT *r, const EC2_BLOCK *a, size_t lane)
 {
-    const uint64_t *in = a;
-    size_t block, lane;
-
-    for (block = 0; block < v->blocks; block++, in += block_words(v))
-        for (lane = 0; lane < v->ops->lanes; lane++, out += stride)
-            finish(v, out, in, lane);
+    finish(f->field, r->w, a->w + 2 * lane, f->ops->lanes);
 }
 
-void ossl_ec2_clmul_is_zero(const EC2_VEC *v, uint8_t *mask, const void *a)
+void ossl_ec2_clmul_is_zero(const EC2_GF *f, uint8_t *mask, const EC2_BLOCK *a)
 {
-    const uint64_t *in = a;
-    uint64_t t[EC2_WORDS];
-    size_t block, lane;
+    EC2_ELEMENT t;
+    size_t lane;
 
-    for (block = 0; block < v->blocks; block++, in += block_words(v)) {
-        for (lane = 0; lane < v->ops->lanes; lane++) {
-            finish(v, t, in, lane);
-            *mask++ = (uint8_t)ec2_words_zero(t, v->field->words);
-        }
+    for (lane = 0; lane < f->ops->lanes; lane++) {
+        ossl_ec2_clmul_store(f, &t, a, lane);
+        mask[lane] = (uint8_t)ec2_words_zero(t.w, f->field->words);
     }
 }
 
 /*
- * Itoh and Tsujii: with b(k) = a^(2^k - 1), b(j + k) = b(j)^(2^k) * b(k), and
- * the inverse is b(m - 1)^2.  The chain follows the bits of m - 1, because a
- * caller's field is known only at run time.
+ * Itoh and Tsujii, A fast algorithm for computing multiplicative inverses in
+ * GF(2^m): with b(k) = a^(2^k - 1), b(j + k) = b(j)^(2^k) * b(k), and the inverse
+ * is b(m - 1)^2.  The chain follows the bits of m - 1, because a caller's field
+ * is known only at run time.
  */
-void ossl_ec2_clmul_inv(const EC2_VEC *v, void *r, const void *a)
+void ossl_ec2_clmul_inv(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a)
 {
-    const EC2_OPS *ops = v->ops;
-    const uint64_t *in = a;
-    uint64_t *out = r;
-    int e = v->field->m - 1, bit;
-    size_t block;
-    BLOCK b, t;
-    EC2_VEC one = *v;
+    const EC2_BLOCK_OPS *ops = f->ops;
+    const int e = f->field->m - 1;
+    EC2_BLOCK b, t;
+    int bit;
 
-    one.blocks = 1;
-    for (block = 0; block < v->blocks; block++) {
-        memcpy(&b, in, ops->block_size);
-        for (bit = 30 - __builtin_clz(e); bit >= 0; bit--) {
-            ops->sqr(&one, &t, &b, e >> (bit + 1));
-            ops->mul(&one, &b, &b, &t);
-            if ((e >> bit & 1) != 0) {
-                ops->sqr(&one, &b, &b, 1);
-                ops->mul(&one, &b, &b, in);
-            }
+    memcpy(&b, a, ops->block_size);
+    for (bit = 30 - __builtin_clz(e); bit >= 0; bit--) {
+        ops->sqr(f, &t, &b, e >> (bit + 1));
+        ops->mul(f, &b, &b, &t);
+        if ((e >> bit & 1) != 0) {
+            ops->sqr(f, &b, &b, 1);
+            ops->mul(f, &b, &b, a);
         }
-        ops->sqr(&one, out, &b, 1);
-        in += block_words(v);
-        out += block_words(v);
     }
+    ops->sqr(f, r, &b, 1);
+}
+
+static size_t start_of(const EC2_LANES *v, size_t lane)
+{
+    return word_at(v->ops->lanes, v->ops->block_size, lane, 0);
+}
+
+void ossl_ec2_clmul_row_load(const EC2_LANES *v, EC2_ROW *r, const EC2_ELEMENT *in,
+    size_t stride, size_t count)
+{
+    const size_t lanes = v->ops->lanes, words = v->gf.field->words;
+    size_t lane, i;
+
+    for (lane = 0; lane < v->blocks * lanes; lane++) {
+        const uint64_t *a = ec2_element_for(in, stride, count, lane)->w;
+        uint64_t *out = (uint64_t *)r + start_of(v, lane);
+
+        for (i = 0; i < words; i += 2) {
+            out[i * lanes] = a[i];
+            out[i * lanes + 1] = i + 1 < words ? a[i + 1] : 0;
+        }
+    }
+}
+
+void ossl_ec2_clmul_row_store(const EC2_LANES *v, EC2_ELEMENT *out, size_t stride,
+    size_t count, const EC2_ROW *a)
+{
+    size_t lane;
+
+    for (lane = 0; lane < count; lane++)
+        finish(v->gf.field, ec2_element_at(out, stride, lane)->w,
+            (const uint64_t *)a + start_of(v, lane), v->ops->lanes);
+}
+
+void ossl_ec2_clmul_row_is_zero(const EC2_LANES *v, uint8_t *mask, const EC2_ROW *a)
+{
+    EC2_ELEMENT t;
+    size_t lane;
+
+    for (lane = 0; lane < v->blocks * v->ops->lanes; lane++) {
+        finish(v->gf.field, t.w, (const uint64_t *)a + start_of(v, lane), v->ops->lanes);
+        mask[lane] = (uint8_t)ec2_words_zero(t.w, v->gf.field->words);
+    }
+}
+
+/* The lanes share one inversion, as a single operation, which has matrices to square with. */
+void ossl_ec2_clmul_row_inv(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a)
+{
+    const EC2_GF *f = &v->gf;
+    const size_t lanes = v->ops->lanes;
+    EC2_ELEMENT value[MAX_LANES];
+    EC2_BLOCK before[MAX_LANES], product, t;
+    size_t i;
+
+    v->ops->store(v, value, sizeof(*value), lanes, a);
+    f->ops->load(f, &product, &value[0]);
+    for (i = 1; i < lanes; i++) {
+        before[i] = product;
+        f->ops->load(f, &t, &value[i]);
+        f->ops->mul(f, &product, &product, &t);
+    }
+    f->ops->inv(f, &product, &product);
+    while (--i > 0) {
+        f->ops->load(f, &t, &value[i]);
+        f->ops->mul(f, &before[i], &before[i], &product);
+        f->ops->store(f, &value[i], &before[i], 0);
+        f->ops->mul(f, &product, &product, &t);
+    }
+    f->ops->store(f, &value[0], &product, 0);
+    v->ops->load(v, r, value, sizeof(*value), lanes);
+}
+
+/* A whole product is as fast as any shortcut. */
+EC2_UNARY_FN *ossl_ec2_clmul_linear_map(const EC2_ELEMENT *c)
+{
+    return NULL;
 }

@@ -4,75 +4,108 @@
  */
 
 /*
- * The EC2_OPS of one kernel, from KERNEL(mul1) and KERNEL(sqr1), which work on
- * one block of LIMBS registers.
+ * The operations of one kernel, from KERNEL(mul1) and KERNEL(sqr1), which work on
+ * one block of LIMBS registers.  KERNEL_HAS_BATCH is 1 for a built-in field.
  */
 
 #define MUL1 KERNEL(mul1)
-#define SQR1 KERNEL(sqr1)
-#define SQR_ROW KERNEL(sqr_row)
+#define SQUARE KERNEL(sqr1)
+#define SQUARE_BLOCKS KERNEL(sqr_blocks)
 
-static V_TARGET void KERNEL(mul)(const EC2_VEC *v, void *r, const void *a,
-    const void *b)
+/* Blocks |step| registers apart take turns, so that their squarings overlap. */
+V_CALL void SQUARE_BLOCKS(const EC2_FIELD *f, V *r, const V *a, size_t step,
+    size_t count, int times)
 {
-    const V *x = a, *y = b;
-    V *out = r;
-    size_t n = v->blocks;
+    size_t at;
 
-    do {
-        MUL1(v->field, out, x, y);
-        out += LIMBS, x += LIMBS, y += LIMBS;
-    } while (--n > 0);
+    for (; times > 0; times--, a = r)
+        for (at = 0; at < count * step; at += step)
+            SQUARE(f, r + at, a + at);
 }
 
-/* Blocks take turns, so that their squarings overlap. */
-V_CALL void SQR_ROW(const EC2_VEC *v, V *r, const V *a, int times)
+#if KERNEL_HAS_BATCH
+static V_TARGET void KERNEL(row_mul)(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a,
+    const EC2_ROW *b)
 {
     const size_t end = v->blocks * LIMBS;
     size_t at;
 
-    for (; times > 0; times--, a = r)
-        for (at = 0; at < end; at += LIMBS)
-            SQR1(v->field, r + at, a + at);
+    for (at = 0; at < end; at += LIMBS)
+        MUL1(NULL, OUT(r) + at, IN(a) + at, IN(b) + at);
 }
 
-static V_TARGET void KERNEL(sqr)(const EC2_VEC *v, void *r, const void *a,
-    int times)
+static V_TARGET void KERNEL(row_sqr)(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a, int times)
 {
-    V *out = r;
+    SQUARE_BLOCKS(NULL, OUT(r), IN(a), LIMBS, v->blocks, times);
+}
 
-#if V_LANES <= 2
-    if (times >= MIN_LEAP && v->blocks == 1) {
-        EACH_LIMB(out[i] = ((const V *)a)[i]);
-        times = V_BY_WIDTH(leap, LIMBS)(v->field, out, times);
-        a = out;
-    }
+static const EC2_BATCH_OPS KERNEL(batch_ops) = {
+    .split = "karatsuba",
+    .lanes = V_LANES,
+    .block_size = LIMBS * sizeof(V),
+    .load = ossl_ec2_clmul_row_load,
+    .store = ossl_ec2_clmul_row_store,
+    .add = V_BY_WIDTH(row_add, LIMBS),
+    .mul = KERNEL(row_mul),
+    .sqr = KERNEL(row_sqr),
+    .inv = ossl_ec2_clmul_row_inv,
+    .linear_map = ossl_ec2_clmul_linear_map,
+    .select = V_BY_WIDTH(row_select, LIMBS),
+    .is_zero = ossl_ec2_clmul_row_is_zero,
+    .lookup = V_BY_WIDTH(row_lookup, LIMBS),
+};
 #endif
+
+#if V_HAS_SINGLE
+V_CALL void KERNEL(mul)(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a, const EC2_BLOCK *b)
+{
+    MUL1(f->field, OUT(r), IN(a), IN(b));
+}
+
+static V_TARGET void KERNEL(sqr)(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a, int times)
+{
+    if (times >= EC2_MIN_MULTI_SQUARING) {
+        EACH_LIMB(OUT(r)[i] = IN(a)[i]);
+        times = V_BY_WIDTH(multi_square, LIMBS)(f->field, OUT(r), times);
+        a = r;
+    }
 #if LIMBS <= 3 && !defined(V_COMPACT)
-    /* A lone block has nothing to overlap with, and stays in registers. */
-    if (v->blocks == 1) {
+    {
+        /* A lone block has nothing to overlap with, and stays in registers. */
         V t[LIMBS];
 
-        EACH_LIMB(t[i] = ((const V *)a)[i]);
+        EACH_LIMB(t[i] = IN(a)[i]);
         for (; times > 0; times--)
-            SQR1(v->field, t, t);
-        EACH_LIMB(out[i] = t[i]);
-        return;
+            SQUARE(f->field, t, t);
+        EACH_LIMB(OUT(r)[i] = t[i]);
     }
+#else
+    SQUARE_BLOCKS(f->field, OUT(r), IN(a), LIMBS, 1, times);
 #endif
-    SQR_ROW(v, out, a, times);
 }
 
-#if V_LANES <= 2 && !defined(V_COMPACT)
-/* A step is three pairs of products and two pairs of squares. */
-static V_TARGET void KERNEL(ladder)(const EC2_VEC *v, void *p_io, void *q_io,
-    const void *x, const void *sqrt_b, const uint64_t *k, size_t bits)
+static V_TARGET void KERNEL(frobenius)(const EC2_GF *f, EC2_LAMBDA *r, const EC2_LAMBDA *p,
+    int times)
 {
-    const EC2_FIELD *f = v->field;
+    SQUARE_BLOCKS(f->field, OUT(r), IN(p), sizeof(EC2_BLOCK) / sizeof(V), 3, times);
+}
+
+#ifdef V_COMPACT
+#define SQR1(f, r, a) SQUARE_BLOCKS(f, r, a, LIMBS, 1, 1)
+#else
+#define SQR1 SQUARE
+#endif
+
+/* A step is three pairs of products and two pairs of squares. */
+static V_TARGET void KERNEL(ladder)(const EC2_GF *gf, EC2_XZ *p_io, EC2_XZ *q_io,
+    const EC2_BLOCK *x, const EC2_BLOCK *sqrt_b, const uint64_t *k, size_t bits)
+{
+    const EC2_FIELD *f = gf->field;
     V p[PAIR], q[PAIR], s[PAIR], t[PAIR], u[PAIR], w[PAIR];
     uint64_t last = 0;
 
-    EACH_OF_PAIR(p[j] = ((V *)p_io)[j], q[j] = ((V *)q_io)[j]);
+    EACH_OF_PAIR(p[j] = BLEND(IN(&p_io->x)[i], IN(&p_io->z)[i]));
+    EACH_OF_PAIR(q[j] = BLEND(IN(&q_io->x)[i], IN(&q_io->z)[i]));
     while (bits-- > 0) {
         const uint64_t bit = k[bits / 64] >> (bits % 64);
         const V m = v_splat(ec2_mask_bit(bit ^ last));
@@ -84,52 +117,48 @@ static V_TARGET void KERNEL(ladder)(const EC2_VEC *v, void *p_io, void *q_io,
         PAIR_MUL(t, p, u);
         /* p = (X^2 Z^2, sqrt(b) Z^2) */
         EACH_OF_PAIR(q[j] = SWAPPED(s));
-        EACH_OF_PAIR(u[j] = BLEND(q[j], ((const V *)sqrt_b)[i]));
+        EACH_OF_PAIR(u[j] = BLEND(q[j], IN(sqrt_b)[i]));
         PAIR_MUL(p, s, u);
         /* s = (Z of the sum, X of the double) */
         EACH_OF_PAIR(u[j] = SWAPPED(t));
         EACH_OF_PAIR(s[j] = BLEND(v_xor(t[j], u[j]), v_xor(p[j], q[j])));
         PAIR_SQR(s, s);
         /* t = (x * Z of the sum, Xp Zq Zp Xq) */
-        EACH_OF_PAIR(t[j] = BLEND(s[j], t[j]), u[j] = BLEND(((const V *)x)[i], u[j]));
+        EACH_OF_PAIR(t[j] = BLEND(s[j], t[j]), u[j] = BLEND(IN(x)[i], u[j]));
         PAIR_MUL(t, t, u);
         EACH_OF_PAIR(w[j] = BLEND(p[j], s[j]));
         EACH_OF_PAIR(p[j] = SWAPPED(w), q[j] = BLEND(v_xor(t[j], SWAPPED(t)), SWAPPED(s)));
     }
-    EACH_OF_PAIR(((V *)p_io)[j] = p[j], ((V *)q_io)[j] = q[j]);
+    EACH_LIMB(const int j = i; OUT(&p_io->x)[i] = p[j], OUT(&p_io->z)[i] = SWAPPED(p));
+    EACH_LIMB(const int j = i; OUT(&q_io->x)[i] = q[j], OUT(&q_io->z)[i] = SWAPPED(q));
 }
-#endif
 
-static const EC2_OPS KERNEL(ops) = {
-    .split = "karatsuba",
-    .lanes = V_LANES,
-    .block_size = LIMBS * sizeof(V),
-    .load = V_BY_WIDTH(load, LIMBS),
-    .store = ossl_ec2_clmul_store,
-    .add = V_BY_WIDTH(add, LIMBS),
-    .mul = KERNEL(mul),
-    .sqr = KERNEL(sqr),
-    .inv = ossl_ec2_clmul_inv,
-    .select = V_BY_WIDTH(select, LIMBS),
-    .is_zero = ossl_ec2_clmul_is_zero,
+static const EC2_SINGLE_OPS KERNEL(ops) = {
+    .block = {
+        .lanes = V_LANES,
+        .block_size = LIMBS * sizeof(V),
+        .load = V_BY_WIDTH(load, LIMBS),
+        .store = ossl_ec2_clmul_store,
+        .add = V_BY_WIDTH(add, LIMBS),
+        .mul = KERNEL(mul),
+        .sqr = KERNEL(sqr),
+        .inv = ossl_ec2_clmul_inv,
+        .select = V_BY_WIDTH(select, LIMBS),
+        .is_zero = ossl_ec2_clmul_is_zero,
+    },
+    .rotate = V_BY_WIDTH(rotate, LIMBS),
+    .frobenius = KERNEL(frobenius),
     .lookup = V_BY_WIDTH(lookup, LIMBS),
-#if V_LANES <= 2
-    .gather = V_BY_WIDTH(gather, LIMBS),
-    .tower = &tower,
-#endif
-#if V_LANES == 2
-    .swap = V_BY_WIDTH(swap, LIMBS),
-#endif
-#ifdef V_COMPACT
-    .slow_products = 1,
-#endif
-#if V_LANES <= 2 && !defined(V_COMPACT)
+    .lookup_var = V_BY_WIDTH(lookup_var, LIMBS),
     .ladder = KERNEL(ladder),
-#endif
 };
 
-#undef MUL1
 #undef SQR1
-#undef SQR_ROW
+#endif
+
+#undef MUL1
+#undef SQUARE
+#undef SQUARE_BLOCKS
 #undef KERNEL
+#undef KERNEL_HAS_BATCH
 #undef LIMBS

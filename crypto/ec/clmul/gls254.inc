@@ -4,7 +4,7 @@
  */
 
 /*
- * The EC2_TOWER of one ISA.  An element c0 + c1 u is a pair of limbs, each
+ * The EC2_TOWER_OPS of one ISA.  An element c0 + c1 u is a pair of limbs, each
  * reduced modulo z (z^127 + z^63 + 1), and u^2 = u + 1.
  */
 
@@ -12,7 +12,7 @@
 
 typedef struct {
     V c[PAIR];
-} T;
+} __attribute__((may_alias)) T;
 
 V_INLINE T t_add(T a, T b)
 {
@@ -53,13 +53,7 @@ V_INLINE T t_times_z27(T a)
     return a;
 }
 
-#ifdef V_COMPACT
-#define T_PRODUCT V_CALL
-#else
-#define T_PRODUCT V_INLINE
-#endif
-
-T_PRODUCT T t_mul(T a, T b)
+V_SHORT T t_mul(T a, T b)
 {
     T r;
 #if V_LANES == 2
@@ -75,7 +69,7 @@ T_PRODUCT T t_mul(T a, T b)
     return r;
 }
 
-T_PRODUCT T t_sqr(T a)
+V_SHORT T t_sqr(T a)
 {
     EACH_OF_PAIR(subfield_sqr1(NULL, a.c + j, a.c + j));
     return t_add(a, t_trace(a));
@@ -89,103 +83,70 @@ V_INLINE T t_load(const uint64_t *words)
     return r;
 }
 
-#define BLOCK_OF(row) (((const T *)(row))[n])
+#define OF(block) (*(const T *)(block))
+#define SET(block, value) (*(T *)(block) = (value))
 
-static V_TARGET void tower_load(const EC2_VEC *v, void *r, const uint64_t *in,
-    size_t stride)
+static V_TARGET void tower_load(const EC2_GF *f, EC2_BLOCK *r, const EC2_ELEMENT *a)
 {
-    size_t n;
-
-    for (n = 0; n < v->blocks; n++)
-        ((T *)r)[n] = t_load(in + n * stride);
+    SET(r, t_load(a->w));
 }
 
-static V_TARGET void tower_store(const EC2_VEC *v, uint64_t *out, size_t stride,
-    const void *a)
+static void tower_store(const EC2_GF *f, EC2_ELEMENT *r, const EC2_BLOCK *a, size_t lane)
 {
-    size_t n;
-
-    for (n = 0; n < v->blocks; n++)
-        memcpy(out + n * stride, &BLOCK_OF(a), sizeof(T));
+    memcpy(r, a, sizeof(T));
 }
 
-static V_TARGET void tower_add(const EC2_VEC *v, void *r, const void *a,
-    const void *b)
+static V_TARGET void tower_add(EC2_BLOCK *r, const EC2_BLOCK *a, const EC2_BLOCK *b)
 {
-    size_t n;
-
-    for (n = 0; n < v->blocks; n++)
-        ((T *)r)[n] = t_add(BLOCK_OF(a), BLOCK_OF(b));
+    SET(r, t_add(OF(a), OF(b)));
 }
 
-static V_TARGET void tower_mul(const EC2_VEC *v, void *r, const void *a,
-    const void *b)
+static V_TARGET void tower_mul(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a,
+    const EC2_BLOCK *b)
 {
-    size_t n;
-
-    for (n = 0; n < v->blocks; n++)
-        ((T *)r)[n] = t_mul(BLOCK_OF(a), BLOCK_OF(b));
+    SET(r, t_mul(OF(a), OF(b)));
 }
 
-static V_TARGET void tower_sqr(const EC2_VEC *v, void *r, const void *a,
-    int times)
+static V_TARGET void tower_sqr(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a, int times)
 {
-    size_t n;
-
     for (; times > 0; times--, a = r)
-        for (n = 0; n < v->blocks; n++)
-            ((T *)r)[n] = t_sqr(BLOCK_OF(a));
+        SET(r, t_sqr(OF(a)));
 }
 
-static V_TARGET void tower_conjugate(const EC2_VEC *v, void *r, const void *a)
+static V_TARGET void tower_conjugate(EC2_BLOCK *r, const EC2_BLOCK *a)
 {
-    size_t n;
-
-    for (n = 0; n < v->blocks; n++)
-        ((T *)r)[n] = t_add(BLOCK_OF(a), t_trace(BLOCK_OF(a)));
+    SET(r, t_add(OF(a), t_trace(OF(a))));
 }
 
 /* 1 / a is the conjugate over the norm, which lies in the subfield. */
-static V_TARGET void tower_inv(const EC2_VEC *v, void *r, const void *a)
+static V_TARGET void tower_inv(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a)
 {
-    const EC2_VEC half = { &subfield_ops, v->field, 1, NULL };
-    size_t n;
+    const EC2_GF subfield = { f->field, &subfield_ops.block };
+    const T conjugate = t_add(OF(a), t_trace(OF(a)));
 
-    for (n = 0; n < v->blocks; n++) {
-        const T conjugate = t_add(BLOCK_OF(a), t_trace(BLOCK_OF(a)));
-        T norm = t_mul(BLOCK_OF(a), conjugate);
-
-        ossl_ec2_clmul_inv(&half, &norm, &norm);
-        ((T *)r)[n] = t_mul(conjugate, norm);
-    }
+    SET(r, t_mul(OF(a), conjugate));
+    ossl_ec2_clmul_inv(&subfield, r, r);
+    SET(r, t_mul(conjugate, OF(r)));
 }
 
-static V_TARGET void tower_select(const EC2_VEC *v, void *r, const uint8_t *mask,
-    const void *a, const void *b)
+static V_TARGET void tower_select(EC2_BLOCK *r, const uint8_t *mask, const EC2_BLOCK *a,
+    const EC2_BLOCK *b)
 {
-    size_t n;
-
-    for (n = 0; n < v->blocks; n++)
-        ((T *)r)[n] = t_add(BLOCK_OF(b),
-            t_and(v_splat(ec2_mask_bit(mask[n])), t_add(BLOCK_OF(a), BLOCK_OF(b))));
+    SET(r, t_add(OF(b), t_and(v_splat(ec2_mask_bit(*mask)), t_add(OF(a), OF(b)))));
 }
 
 /* Multiplying by z finishes the reduction. */
-static V_TARGET void tower_is_zero(const EC2_VEC *v, uint8_t *mask, const void *a)
+static V_TARGET void tower_is_zero(const EC2_GF *f, uint8_t *mask, const EC2_BLOCK *a)
 {
     static const uint64_t z[4] = { 2 };
+    const T product = t_mul(OF(a), t_load(z));
     uint64_t words[4];
-    size_t n;
 
-    for (n = 0; n < v->blocks; n++) {
-        const T product = t_mul(BLOCK_OF(a), t_load(z));
-
-        memcpy(words, &product, sizeof(words));
-        mask[n] = (uint8_t)ec2_words_zero(words, 4);
-    }
+    memcpy(words, &product, sizeof(words));
+    *mask = (uint8_t)ec2_words_zero(words, 4);
 }
 
-static V_TARGET void tower_convert(uint64_t *x, uint64_t *y, const uint64_t *matrix)
+static V_TARGET void tower_convert(EC2_ELEMENT *x, EC2_ELEMENT *y, const uint64_t *matrix)
 {
     V block[2];
 
@@ -194,13 +155,13 @@ static V_TARGET void tower_convert(uint64_t *x, uint64_t *y, const uint64_t *mat
     int i;
 
     for (i = 0; i < 2; i++)
-        block[i] = v_blend(v_dup(x + 2 * i), v_dup((y != NULL ? y : x) + 2 * i));
+        block[i] = v_blend(v_dup(x->w + 2 * i), v_dup((y != NULL ? y : x)->w + 2 * i));
     apply2(block, matrix, 4);
     memcpy(words, block, sizeof(words));
     for (i = 0; i < 4; i++) {
-        x[i] = words[i / 2 * 4 + i % 2];
+        x->w[i] = words[i / 2 * 4 + i % 2];
         if (y != NULL)
-            y[i] = words[i / 2 * 4 + i % 2 + 2];
+            y->w[i] = words[i / 2 * 4 + i % 2 + 2];
     }
 #else
     for (; x != NULL; x = y, y = NULL) {
@@ -212,7 +173,7 @@ static V_TARGET void tower_convert(uint64_t *x, uint64_t *y, const uint64_t *mat
 }
 
 /* psi(x, lambda) = (conj x, conj lambda + u), and negation adds 1 to lambda. */
-V_INLINE void pick(T *x, T *lambda, const T *table, uint64_t digit)
+V_INLINE void pick(T *x, T *lambda, const EC2_LAMBDA *table, uint64_t digit)
 {
     static const uint64_t one[4] = { 1 }, u[4] = { 0, 0, 1 };
     const V psi = v_splat(ec2_mask_bit(digit >> EC2_TOWER_PSI_BIT));
@@ -221,9 +182,10 @@ V_INLINE void pick(T *x, T *lambda, const T *table, uint64_t digit)
     T both[2];
     int i;
 
-    for (i = 0; i < 2; i++, table += 4) {
-        const T a = t_add(table[0], t_and(low, t_add(table[0], table[1])));
-        const T b = t_add(table[2], t_and(low, t_add(table[2], table[3])));
+    for (i = 0; i < 2; i++) {
+#define ENTRY(j) OF(i == 0 ? &table[j].x : &table[j].l)
+        const T a = t_add(ENTRY(0), t_and(low, t_add(ENTRY(0), ENTRY(1))));
+        const T b = t_add(ENTRY(2), t_and(low, t_add(ENTRY(2), ENTRY(3))));
 
         both[i] = t_add(a, t_and(high, t_add(a, b)));
     }
@@ -232,12 +194,15 @@ V_INLINE void pick(T *x, T *lambda, const T *table, uint64_t digit)
         t_and(psi, t_add(t_trace(both[1]), t_load(u))));
 }
 
-static V_TARGET void tower_pick(void *r, const void *table, uint8_t digit)
+static V_TARGET void tower_pick(EC2_LAMBDA *r, const EC2_LAMBDA *table, uint8_t digit)
 {
-    pick(r, (T *)r + 1, table, digit);
+    pick((T *)&r->x, (T *)&r->l, table, digit);
 }
 
 /*
+ * Oliveira, Lopez, Aranha and Rodriguez-Henriquez, Two is the fastest prime,
+ * Theorems 1 and 3.
+ *
  * With T = L^2 + L Z + a Z^2, a = u and b = z^27 + 1, a doubling is
  *
  *   X' = T^2, Z' = T Z^2,
@@ -248,10 +213,10 @@ static V_TARGET void tower_pick(void *r, const void *table, uint8_t digit)
  *   A = (X Z)^2 + T (L^2 + (a + 1 + lambda) Z^2), B = (x Z^2 + T)^2,
  *   X' = x Z^2 A^2, Z' = A B Z^2, L' = T (A + B)^2 + (lambda + 1) Z'.
  */
-static V_TARGET void tower_steps(void *point, const void *table,
+static V_TARGET void tower_steps(EC2_LAMBDA *p, const EC2_LAMBDA *table,
     const uint8_t *digits, size_t count)
 {
-    T *io = point, x = io[0], l = io[1], z = io[2];
+    T x = OF(&p->x), l = OF(&p->l), z = OF(&p->z);
 
     while (count-- > 0) {
         T px, pl, zz, t, a, b;
@@ -280,14 +245,15 @@ static V_TARGET void tower_steps(void *point, const void *table,
         x = t_mul(t_sqr(a), px);
         l = t_add(t_add(l, z), t_mul(z, pl));
     }
-    io[0] = x;
-    io[1] = l;
-    io[2] = z;
+    SET(&p->x, x);
+    SET(&p->l, l);
+    SET(&p->z, z);
 }
 
-static const EC2_TOWER tower = {
-    .ops = {
-        .split = "tower",
+extern const EC2_TOWER_OPS V_ISA(tower);
+
+const EC2_TOWER_OPS V_ISA(tower) = {
+    .block = {
         .lanes = 1,
         .block_size = sizeof(T),
         .load = tower_load,

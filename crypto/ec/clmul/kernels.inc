@@ -6,7 +6,9 @@
 /*
  * Builds the whole back end for one ISA.  The including file defines:
  *
- * V_ISA, V_LANES     the EC2_OPS_FN to define, and the lanes in a register
+ * V_ISA(name)        the full name of an export
+ * V_BITS             in a register
+ * V_HAS_SINGLE       whether the ISA runs single operations
  * V_TARGET           the attribute that enables the instructions
  * V_COMPACT          optional: multiplication is so slow that only size matters
  * V                  a register: one limb, of two words, for each lane
@@ -25,8 +27,15 @@
  * v_swap(a), v_blend(a, b)  two lanes only: (a1, a0) and (a0, b1)
  */
 
+#define V_LANES (V_BITS / 128)
 #define V_INLINE EC2_INLINE V_TARGET
 #define V_CALL static EC2_NOINLINE V_TARGET
+/* Only short products are worth copying into a loop, and only if they are fast. */
+#ifdef V_COMPACT
+#define V_SHORT V_CALL
+#else
+#define V_SHORT V_INLINE
+#endif
 #define V_PASTE(name, limbs) name##limbs
 #define V_BY_WIDTH(name, limbs) V_PASTE(name, limbs)
 
@@ -74,8 +83,8 @@
 #define PAIR_SQR(r, a) (SQR1(f, r, a), SQR1(f, r + LIMBS, a + LIMBS))
 #endif
 
-/* Fewer squarings than this are never worth a matrix. */
-#define MIN_LEAP 31
+#define IN(a) ((const V *)(a))
+#define OUT(r) ((V *)(r))
 
 V_INLINE V v_select(V mask, V a, V b)
 {
@@ -95,27 +104,28 @@ V_INLINE V v_select(V mask, V a, V b)
 #define LIMBS 6
 #include "width.inc"
 
-#if V_LANES <= 2
-static const EC2_TOWER tower;
-#endif
-
 /* Generated: each kernel's mul1() and sqr1(), followed by field.inc. */
 #include "clmul_fields.inc"
 
-#if V_LANES <= 2
-#include "gls254.inc"
-#endif
+EC2_BATCH_OPS_FN V_ISA(batch);
 
-const EC2_OPS *V_ISA(const EC2_FIELD *field)
+const EC2_BATCH_OPS *V_ISA(batch)(const EC2_FIELD *field)
+{
+    return field->id >= 0 ? batch_kernels[field->id] : NULL;
+}
+
+#if V_HAS_SINGLE
+#include "gls254.inc"
+
+EC2_SINGLE_OPS_FN V_ISA(single);
+
+const EC2_SINGLE_OPS *V_ISA(single)(const EC2_FIELD *field)
 {
     if (field->id >= 0)
         return fixed_kernels[field->id];
-#if V_LANES <= 2
     if (field->words >= MIN_SHORT_WORDS && field->words <= MAX_SHORT_WORDS
         && ec2_words_zero(field->tail + 2, EC2_WORDS - 2) != 0)
         return short_kernels[field->words - MIN_SHORT_WORDS];
     return barrett_kernels[field->words - 1];
-#else
-    return NULL; /* only built-in curves are batched */
-#endif
 }
+#endif

@@ -3,62 +3,37 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
-/* The members of EC2_OPS that depend only on LIMBS, the registers in a block. */
+/* The operations that depend only on LIMBS, the registers in a block. */
 
 #define WIDTH(name) V_BY_WIDTH(name, LIMBS)
 #define APPLY WIDTH(apply)
 #define WIDTH_FN static __attribute__((unused)) V_TARGET
 
-/* Single operations load many constants, and would wait for narrow stores. */
-WIDTH_FN void WIDTH(load)(const EC2_VEC *v, void *r, const uint64_t *in,
-    size_t stride)
+WIDTH_FN void WIDTH(row_add)(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a, const EC2_ROW *b)
 {
-    const int last = 2 * (LIMBS - 1);
-    V *out = r, top;
-    size_t n = v->blocks;
+    size_t at;
 
-    if (stride != 0) {
-        ossl_ec2_clmul_load(v, r, in, stride);
-        return;
-    }
-    top = v_pair_ll(v_splat(in[last]),
-        v_splat(v->field->words % 2 == 0 ? in[last + 1] : 0));
-    do
-        EACH_LIMB(*out++ = i < LIMBS - 1 ? v_dup(in + 2 * i) : top);
-    while (--n > 0);
+    for (at = 0; at < v->blocks * LIMBS; at += LIMBS)
+        EACH_LIMB(OUT(r)[at + i] = v_xor(IN(a)[at + i], IN(b)[at + i]));
 }
 
-WIDTH_FN void WIDTH(add)(const EC2_VEC *v, void *r, const void *a,
-    const void *b)
+WIDTH_FN void WIDTH(row_select)(const EC2_LANES *v, EC2_ROW *r, const uint8_t *mask,
+    const EC2_ROW *a, const EC2_ROW *b)
 {
-    const V *x = a, *y = b;
-    V *out = r;
-    size_t n = v->blocks;
+    const size_t end = v->blocks * LIMBS;
+    size_t at;
 
-    do {
-        EACH_LIMB(*out++ = v_xor(*x++, *y++));
-    } while (--n > 0);
-}
-
-WIDTH_FN void WIDTH(select)(const EC2_VEC *v, void *r, const uint8_t *mask,
-    const void *a, const void *b)
-{
-    const V *x = a, *y = b;
-    V *out = r;
-    size_t n = v->blocks;
-
-    do {
+    for (at = 0; at < end; at += LIMBS, mask += V_LANES) {
         const V m = v_bytes(mask);
 
-        EACH_LIMB(*out++ = v_select(m, *x++, *y++));
-        mask += V_LANES;
-    } while (--n > 0);
+        EACH_LIMB(OUT(r)[at + i] = v_select(m, IN(a)[at + i], IN(b)[at + i]));
+    }
 }
 
-WIDTH_FN void WIDTH(lookup)(const EC2_VEC *v, void *x, void *y,
+WIDTH_FN void WIDTH(row_lookup)(const EC2_LANES *v, EC2_ROW *x, EC2_ROW *y,
     const uint64_t *table, size_t entries, const uint8_t *index)
 {
-    V *out_x = x, *out_y = y, sum_x[LIMBS], sum_y[LIMBS];
+    V *out_x = OUT(x), *out_y = OUT(y), sum_x[LIMBS], sum_y[LIMBS];
     size_t n = v->blocks, j;
 
     do {
@@ -79,28 +54,74 @@ WIDTH_FN void WIDTH(lookup)(const EC2_VEC *v, void *x, void *y,
     } while (--n > 0);
 }
 
-WIDTH_FN void WIDTH(gather)(void *r, const void *table, size_t entries,
-    size_t width, const uint8_t *index)
+#if V_HAS_SINGLE
+WIDTH_FN void WIDTH(load)(const EC2_GF *f, EC2_BLOCK *r, const EC2_ELEMENT *a)
 {
-    const V *entry = table;
-    V *out = r, x[LIMBS], y[LIMBS], z[LIMBS], countdown = v_bytes(index);
+    const int last = 2 * (LIMBS - 1);
+    const V top = v_pair_ll(v_splat(a->w[last]),
+        v_splat(f->field->words % 2 == 0 ? a->w[last + 1] : 0));
 
-    EACH_LIMB(x[i] = y[i] = z[i] = v_zero());
-    for (; entries > 0; entries--, entry += width * LIMBS) {
-        const V m = v_is_zero(countdown);
-
-        EACH_LIMB(x[i] = v_xor(x[i], v_and(m, entry[i])));
-        EACH_LIMB(y[i] = v_xor(y[i], v_and(m, entry[LIMBS + i])));
-        if (width == 3)
-            EACH_LIMB(z[i] = v_xor(z[i], v_and(m, entry[2 * LIMBS + i])));
-        countdown = v_dec(countdown);
-    }
-    EACH_LIMB(out[i] = x[i], out[LIMBS + i] = y[i]);
-    if (width == 3)
-        EACH_LIMB(out[2 * LIMBS + i] = z[i]);
+    EACH_LIMB(OUT(r)[i] = i < LIMBS - 1 ? v_dup(a->w + 2 * i) : top);
 }
 
-#if V_LANES <= 2
+WIDTH_FN void WIDTH(add)(EC2_BLOCK *r, const EC2_BLOCK *a, const EC2_BLOCK *b)
+{
+    EACH_LIMB(OUT(r)[i] = v_xor(IN(a)[i], IN(b)[i]));
+}
+
+WIDTH_FN void WIDTH(select)(EC2_BLOCK *r, const uint8_t *mask, const EC2_BLOCK *a,
+    const EC2_BLOCK *b)
+{
+    const V m = v_bytes(mask);
+
+    EACH_LIMB(OUT(r)[i] = v_select(m, IN(a)[i], IN(b)[i]));
+}
+
+WIDTH_FN void WIDTH(rotate)(EC2_BLOCK *r, const EC2_BLOCK *a)
+{
+#if V_LANES == 2
+    EACH_LIMB(OUT(r)[i] = v_swap(IN(a)[i]));
+#else
+    EACH_LIMB(OUT(r)[i] = IN(a)[i]);
+#endif
+}
+
+WIDTH_FN void WIDTH(lookup)(EC2_LAMBDA *r, const EC2_ENTRIES *table, const uint8_t *index)
+{
+    const size_t stride = table->stride, coordinates = table->coordinates;
+    const uint64_t *entry = table->words;
+    V x[LIMBS], l[LIMBS], z[LIMBS], countdown = v_bytes(index);
+    size_t left;
+
+    EACH_LIMB(x[i] = l[i] = z[i] = v_zero());
+    for (left = table->count; left > 0; left--, entry += coordinates * stride) {
+        const V m = v_is_zero(countdown);
+
+        EACH_LIMB(x[i] = v_xor(x[i], v_and(m, IN(entry)[i])));
+        EACH_LIMB(l[i] = v_xor(l[i], v_and(m, IN(entry + stride)[i])));
+        if (coordinates == 3)
+            EACH_LIMB(z[i] = v_xor(z[i], v_and(m, IN(entry + 2 * stride)[i])));
+        countdown = v_dec(countdown);
+    }
+    EACH_LIMB(OUT(&r->x)[i] = x[i], OUT(&r->l)[i] = l[i]);
+    if (coordinates == 3)
+        EACH_LIMB(OUT(&r->z)[i] = z[i]);
+}
+
+WIDTH_FN void WIDTH(lookup_var)(EC2_LAMBDA *r, const EC2_ENTRIES *table, const uint8_t *index)
+{
+    static const uint8_t lane_0[2] = { 0xff, 0 };
+    const size_t stride = table->stride, size = table->coordinates * stride;
+    const uint64_t *a = table->words + index[0] * size;
+    const uint64_t *b = table->words + index[V_LANES - 1] * size;
+    const V m = v_bytes(lane_0);
+
+    EACH_LIMB(OUT(&r->x)[i] = v_select(m, IN(a)[i], IN(b)[i]));
+    EACH_LIMB(OUT(&r->l)[i] = v_select(m, IN(a + stride)[i], IN(b + stride)[i]));
+    if (table->coordinates == 3)
+        EACH_LIMB(OUT(&r->z)[i] = v_select(m, IN(a + 2 * stride)[i], IN(b + 2 * stride)[i]));
+}
+
 /* Replaces each lane of a block by the sum of the images of its words' bits. */
 WIDTH_FN EC2_NOINLINE void WIDTH(apply)(V *a, const uint64_t *matrix, int words)
 {
@@ -129,21 +150,14 @@ WIDTH_FN EC2_NOINLINE void WIDTH(apply)(V *a, const uint64_t *matrix, int words)
  * Does as many of |times| squarings of a block as the field has matrices for,
  * and returns how many are left.
  */
-WIDTH_FN EC2_NOINLINE int WIDTH(leap)(const EC2_FIELD *f, V *a, int times)
+WIDTH_FN EC2_NOINLINE int WIDTH(multi_square)(const EC2_FIELD *f, V *a, int times)
 {
     int i;
 
-    for (i = 0; i < EC2_LEAPS && f->leaps[i].matrix != NULL; i++)
-        for (; times >= f->leaps[i].times; times -= f->leaps[i].times)
-            APPLY(a, f->leaps[i].matrix, f->words);
+    for (i = 0; i < EC2_MULTI_SQUARINGS && f->multi_squarings[i].matrix != NULL; i++)
+        for (; times >= f->multi_squarings[i].times; times -= f->multi_squarings[i].times)
+            APPLY(a, f->multi_squarings[i].matrix, f->words);
     return times;
-}
-#endif
-
-#if V_LANES == 2
-WIDTH_FN void WIDTH(swap)(const EC2_VEC *v, void *r, const void *a)
-{
-    EACH_LIMB(((V *)r)[i] = v_swap(((const V *)a)[i]));
 }
 #endif
 

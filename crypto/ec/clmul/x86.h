@@ -3,14 +3,14 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
-/* The primitives of kernels.inc for x86-64, in V_LANES * 128 bits. */
+/* The primitives of kernels.inc for x86-64, in V_BITS bits. */
 
 #ifndef OSSL_CRYPTO_EC_CLMUL_X86_H
 #define OSSL_CRYPTO_EC_CLMUL_X86_H
 
 #include "clmul_local.h"
 
-#if V_LANES == 4 && defined(EC2_SIMDE)
+#if V_BITS == 512 && defined(EC2_SIMDE)
 /* Lets the tests run the 512-bit code on a CPU that lacks it. */
 #define SIMDE_ENABLE_NATIVE_ALIASES
 #include <simde/x86/avx512.h>
@@ -21,7 +21,7 @@
 #include <immintrin.h>
 #endif
 
-#if V_LANES == 1
+#if V_BITS == 128
 typedef __m128i V;
 #define MM(name) _mm_##name
 #define MM_SI(name) _mm_##name##_si128
@@ -31,7 +31,7 @@ typedef __m128i V;
 #define v_is_zero(a) _mm_cmpeq_epi8(a, v_zero())
 #define v_bytes(p) _mm_shuffle_epi8(_mm_cvtsi32_si128(*(p)), v_zero())
 #define v_sign(a) _mm_shuffle_epi32(_mm_srai_epi32(a, 31), 0xf5)
-#elif V_LANES == 2
+#elif V_BITS == 256
 typedef __m256i V;
 #define MM(name) _mm256_##name
 #define MM_SI(name) _mm256_##name##_si256
@@ -71,7 +71,7 @@ EC2_INLINE V_TARGET V v_bytes(const uint8_t *p)
 #define v_dec(a) MM(sub_epi8)(a, MM(set1_epi8)(1))
 #define v_pair_ll MM(unpacklo_epi64)
 #define v_pair_hh MM(unpackhi_epi64)
-#if V_LANES == 4 && defined(EC2_SIMDE)
+#if V_BITS == 512 && defined(EC2_SIMDE)
 #define v_pair_hl(a, b) v_pair_hh(a, v_pair_ll(b, b)) /* SIMDe has no alignr */
 #else
 #define v_pair_hl(a, b) MM(alignr_epi8)(b, a, 8)

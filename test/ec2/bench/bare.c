@@ -10,6 +10,8 @@
  */
 
 #include "bench.h"
+#include "ec2/curve/batch_ladder.h"
+#include "ec2/curve/table.h"
 
 #define FIELD_ROWS 6 /* products rotate through these */
 #define FIELD_LANES 32 /* at least, so that the cost of a call is shared out */
@@ -23,7 +25,7 @@ typedef struct {
 static struct {
     const EC2_CURVE *curve;
     size_t count;
-    ANSWER answers[EC2_MAX_LANES];
+    ANSWER answers[EC2_MAX_BATCH];
 } known;
 
 static void to_words(uint64_t *r, const BIGNUM *a)
@@ -49,8 +51,8 @@ static void find_answers(const EC2_CURVE *curve, size_t count)
         MUST(BN_mod_add(k, k, d, n, ctx) && EC_POINT_add(group, p, p, q, ctx)
             && EC_POINT_get_affine_coordinates(group, p, x, y, ctx));
         to_words(a->k.w, k);
-        to_words(a->p.x, x);
-        to_words(a->p.y, y);
+        to_words(a->p.x.w, x);
+        to_words(a->p.y.w, y);
         MUST(BN_nnmod(x, x, n, ctx) && BN_mod_inverse(y, k, n, ctx) != NULL);
         to_words(a->r.w, x);
         to_words(a->inverse.w, y);
@@ -69,10 +71,9 @@ static void find_answers(const EC2_CURVE *curve, size_t count)
 }
 
 typedef struct {
-    EC2_RUN run;
-    EC2_SINGLE single;
+    EC2_JOB run;
     EC2_OWNED_TABLE *table;
-    EC2_VEC v;
+    EC2_LANES v;
     unsigned char *rows;
     void *memory;
     size_t size; /* of what lies at the aligned start of |memory| */
@@ -99,19 +100,19 @@ static STATE *plan(JOB *job)
 {
     const EC2_CURVE *curve = bench_builtin(job->curve);
     STATE *s = OPENSSL_zalloc(sizeof(*s));
-    const EC2_PLAN *tuned;
+    EC2_SINGLE e;
 
     MUST(s != NULL);
     if (curve == NULL)
         bench_fail("not a built-in binary curve", job->curve);
     if (job->isa == NULL)
-        job->isa = ossl_ec2_batch_isa(job->cpu, EC2_BACKEND_AUTO, curve->field);
-    tuned = &job->isa->plans[curve->field->id];
-    s->run.isa = job->isa;
-    s->run.window = job->window != 0 ? (int)job->window : tuned->window;
-    s->run.batch.curve = curve;
-    s->run.batch.ops = job->isa->ops(curve->field);
-    s->run.batch.size = job->size != 0 ? job->size : tuned->size;
+        job->isa = ossl_ec2_plan_batch_isa(job->cpu, EC2_BACKEND_AUTO, curve->field);
+    ossl_ec2_single(&e, curve);
+    ossl_ec2_plan_tuned(&s->run.batch, &e, job->isa);
+    if (job->window != 0)
+        s->run.batch.window = (int)job->window;
+    if (job->size != 0)
+        s->run.batch.size = job->size;
     if (s->run.batch.size % s->run.batch.ops->lanes != 0)
         bench_fail("the size is not a multiple of the lanes", job->isa->name);
     bench_isa(job, job->isa);
@@ -122,40 +123,43 @@ static STATE *plan(JOB *job)
 static STATE *plan_batch(JOB *job)
 {
     STATE *s = plan(job);
-    EC2_RUN *run = &s->run;
+    EC2_JOB *run = &s->run;
+    EC2_LAYOUT layout;
     EC2_TABLE table;
     size_t i;
 
     job->items = run->batch.size;
-    if (known.curve != run->batch.curve || known.count < run->batch.size)
-        find_answers(run->batch.curve, run->batch.size);
-    MUST(ossl_ec2_run_attach(run, NULL, allocate(s, ossl_ec2_run_memory(run))));
+    if (known.curve != run->batch.single.curve || known.count < run->batch.size)
+        find_answers(run->batch.single.curve, run->batch.size);
+    allocate(s, ossl_ec2_job_size(run, EC2_TASK_SIGN));
+    layout = ec2_layout(ec2_align(s->memory), s->size);
+    ossl_ec2_job_lay_out(run, &layout, EC2_TASK_SIGN);
+    MUST(ossl_ec2_tables_find_batch(ossl_ec2_tables(NULL), &run->batch));
     for (i = 0; i < run->batch.size; i++)
         run->k[i] = known.answers[i].k;
-    ossl_ec2_single(&s->single, run->batch.curve);
-    bench_number(job, "window", run->window);
+    bench_number(job, "window", run->batch.window);
     bench_number(job, "size", (double)run->batch.size);
     bench_number(job, "scratch_bytes", (double)s->size);
     bench_number(job, "table_bytes",
-        (double)ossl_ec2_table_init(&s->single, &table, run->window, 1));
+        (double)ossl_ec2_table_init(&s->run.batch.single, &table, run->batch.window, 1));
     return s;
 }
 
 static void expect(const STATE *s, const uint64_t *found, const uint64_t *right, size_t words)
 {
     if (memcmp(found, right, words * sizeof(*found)) != 0)
-        bench_fail("a result differs from the legacy method's, on the ISA", s->run.isa->name);
+        bench_fail("a result differs from the legacy method's, on the ISA", s->run.batch.isa->name);
 }
 
 static void *prepare_points(JOB *job, STATE *s)
 {
-    const size_t words = s->run.batch.curve->field->words;
+    const size_t words = s->run.batch.single.curve->field->words;
     size_t i;
 
     job->operation->step(s);
     for (i = 0; i < s->run.batch.size; i++) {
-        expect(s, s->run.points[i].x, known.answers[i].p.x, words);
-        expect(s, s->run.points[i].y, known.answers[i].p.y, words);
+        expect(s, s->run.p[i].x.w, known.answers[i].p.x.w, words);
+        expect(s, s->run.p[i].y.w, known.answers[i].p.y.w, words);
     }
     return s;
 }
@@ -167,18 +171,18 @@ static void *prepare_batch(JOB *job)
 
 static void comb(void *state)
 {
-    const EC2_RUN *run = &((STATE *)state)->run;
+    const EC2_JOB *run = &((STATE *)state)->run;
 
-    ossl_ec2_run_keys(run, run->batch.size);
+    ossl_ec2_keygen(run, run->batch.size);
 }
 
 static void ladder(void *state)
 {
-    const EC2_RUN *run = &((STATE *)state)->run;
-    const EC2_CURVE *curve = run->batch.curve;
+    const EC2_JOB *run = &((STATE *)state)->run;
+    const EC2_CURVE *curve = run->batch.single.curve;
 
-    ossl_ec2_batch_ladder(&run->batch, run->points, run->k, curve->n.bits, &curve->g,
-        0, NULL, run->batch.size, 0);
+    MUST(ossl_ec2_batch_ladder(&run->batch, run->p, run->k, curve->n.bits, &curve->g,
+        0, NULL, run->batch.size, 0));
 }
 
 static void single_comb(void *state)
@@ -187,7 +191,7 @@ static void single_comb(void *state)
     size_t i;
 
     for (i = 0; i < s->run.batch.size; i++)
-        ossl_ec2_mul_base(&s->single, &s->run.points[i], &s->run.k[i], NULL, 0);
+        ossl_ec2_mul_base(&s->run.batch.single, &s->run.p[i], &s->run.k[i], NULL, 0);
 }
 
 static void *prepare_single(JOB *job)
@@ -195,16 +199,16 @@ static void *prepare_single(JOB *job)
     STATE *s;
 
     if (job->isa == NULL)
-        job->isa = ossl_ec2_single_isa(job->cpu);
-    if (job->isa->plans[0].single_cost == 0)
+        job->isa = ossl_ec2_plan_single_isa(job->cpu);
+    if (job->isa->single == NULL)
         bench_fail("there are no single operations on the ISA", job->isa->name);
     if (job->size == 0)
         job->size = 8;
     s = plan_batch(job);
-    s->single.ops = s->run.batch.ops;
-    s->table = ossl_ec2_table_new(&s->single, &s->single.curve->g, EC2_SINGLE_WINDOW, 0);
+    ec2_single_init(&s->run.batch.single, s->run.batch.single.curve, job->isa);
+    s->table = ossl_ec2_table_new(&s->run.batch.single, &s->run.batch.single.curve->g, EC2_SINGLE_WINDOW, 0);
     MUST(s->table != NULL);
-    s->single.table = &s->table->table;
+    s->run.batch.single.table = &s->table->table;
     return prepare_points(job, s);
 }
 
@@ -212,11 +216,10 @@ static void *prepare_single(JOB *job)
 static void refill(void *state)
 {
     const STATE *s = state;
-    const EC2_RUN *run = &s->run;
+    const EC2_JOB *run = &s->run;
 
-    MUST(ossl_ec2_random_scalars(NULL, &run->batch.curve->n, run->k, run->batch.size, 1,
-        run->points, run->batch.size * sizeof(*run->points)));
-    ossl_ec2_run_nonces(run, run->batch.size);
+    MUST(ossl_ec2_random_scalars(NULL, run, run->batch.size, 1));
+    ossl_ec2_ecdsa_prepare(run, run->batch.size);
     ec2_wipe(ec2_align(s->memory), s->size);
 }
 
@@ -224,23 +227,23 @@ static void *prepare_refill(JOB *job)
 {
     static const EC2_SCALAR zero = { { 0 } }, one = { { 1 } };
     STATE *s = plan_batch(job);
-    const EC2_MODULUS *n = &s->run.batch.curve->n;
+    const EC2_MODULUS *n = &s->run.batch.single.curve->n;
     EC2_SCALAR inverse;
     size_t i;
 
-    ossl_ec2_run_nonces(&s->run, s->run.batch.size);
+    ossl_ec2_ecdsa_prepare(&s->run, s->run.batch.size);
     for (i = 0; i < s->run.batch.size; i++) {
         /* With z = 1 and d = 0, s is 1 / k. */
-        ossl_ec2_ecdsa_s(n, &inverse, &s->run.k_inverse[i], &s->run.k[i], &zero, &one);
+        ossl_ec2_ecdsa_sign(n, &inverse, &s->run.inverse[i], &s->run.r[i], &zero, &one);
         expect(s, inverse.w, known.answers[i].inverse.w, n->words);
-        expect(s, s->run.k[i].w, known.answers[i].r.w, n->words);
+        expect(s, s->run.r[i].w, known.answers[i].r.w, n->words);
     }
     return s;
 }
 
-static void *row(const STATE *s, size_t i)
+static EC2_ROW *row(const STATE *s, size_t i)
 {
-    return s->rows + i % FIELD_ROWS * s->v.blocks * s->v.ops->block_size;
+    return (EC2_ROW *)(s->rows + i % FIELD_ROWS * s->v.blocks * s->v.ops->block_size);
 }
 
 static void field_mul(void *state)
@@ -255,18 +258,18 @@ static void field_mul(void *state)
 static void *prepare_field(JOB *job)
 {
     STATE *s = plan(job);
-    const EC2_CURVE *curve = s->run.batch.curve;
-    const EC2_OPS *ops = s->run.batch.ops;
+    const EC2_CURVE *curve = s->run.batch.single.curve;
+    const EC2_BATCH_OPS *ops = s->run.batch.ops;
     const size_t scratch = (ops->scratch_size + EC2_ALIGN - 1) / EC2_ALIGN * EC2_ALIGN;
     size_t i;
 
     s->v.ops = ops;
-    s->v.field = curve->field;
+    s->v.gf = s->run.batch.single.gf;
     s->v.blocks = (FIELD_LANES + ops->lanes - 1) / ops->lanes;
     s->v.scratch = allocate(s, scratch + FIELD_ROWS * s->v.blocks * ops->block_size);
     s->rows = (unsigned char *)s->v.scratch + scratch;
     for (i = 0; i < FIELD_ROWS; i++)
-        ops->load(&s->v, row(s, i), curve->g.y, 0);
+        ops->load(&s->v, row(s, i), &curve->g.y, 0, 1);
     job->items = FIELD_ROWS * s->v.blocks * ops->lanes;
     bench_text(job, "split", ops->split);
     return s;

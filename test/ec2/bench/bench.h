@@ -8,7 +8,7 @@
 #ifndef OSSL_TEST_EC2_BENCH_H
 #define OSSL_TEST_EC2_BENCH_H
 
-#include "ec2_local.h"
+#include "../ec2_internals.h"
 
 typedef struct job_st JOB;
 

@@ -58,7 +58,7 @@ static const char *isa_name(const EC2_ISA *isa)
     static char name[32];
 
     BIO_snprintf(name, sizeof(name), "%s/%s",
-        isa->backend == EC2_CLMUL ? "clmul" : "bitslice", isa->name);
+        ec2_backend_name(isa), isa->name);
     return name;
 }
 
@@ -128,13 +128,13 @@ static void parse_setting(JOB *job, const char *key, const char *value)
     else if (strcmp(key, "pool") == 0)
         job->pool = modes[parse_word(value, pools)];
     else if (strcmp(key, "without") == 0 && strcmp(value, "vpclmul") == 0)
-        job->cpu &= ~(unsigned int)EC2_CPU_VPCLMUL;
+        job->cpu &= ~(unsigned int)EC2_CPU_VPCLMULQDQ;
     else if (strcmp(key, "isa") == 0)
         job->isa = parse_isa(value);
     else if (strcmp(key, "window") == 0)
         job->window = parse_number(value, 2, EC2_MAX_WINDOW);
     else if (strcmp(key, "size") == 0)
-        job->size = parse_number(value, 1, EC2_MAX_LANES);
+        job->size = parse_number(value, 1, EC2_MAX_BATCH);
     else if (strcmp(key, "keys") == 0)
         job->keys = parse_number(value, 1, 100000);
     else if (strcmp(key, "calls") == 0)

@@ -82,19 +82,19 @@ static void repeat(const JOB *job, void *state, size_t steps)
 static size_t describe_path(JOB *job)
 {
     const EC2_CURVE *curve;
-    EC2_RUN run;
+    EC2_JOB run;
 
     select_path(job);
     if (job->backend == EC2_BACKEND_LEGACY || job->items > 1
         || (curve = bench_builtin(job->curve)) == NULL)
         return 1;
     if (job->operation->pooled && job->pool != EC2_POOL_OFF
-        && ossl_ec2_run_plan(&run, curve)) {
-        bench_isa(job, run.isa);
+        && ossl_ec2_pool_plan(&run, curve)) {
+        bench_isa(job, run.batch.isa);
         bench_number(job, "size", (double)run.batch.size);
         return run.batch.size;
     }
-    bench_isa(job, ossl_ec2_single_isa(job->cpu));
+    bench_isa(job, ossl_ec2_plan_single_isa(job->cpu));
     return 1;
 }
 

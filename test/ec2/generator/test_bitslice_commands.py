@@ -14,11 +14,11 @@ from pathlib import Path
 
 from common import CURVES, GENERATOR, SPLITS
 
-from gf2gen.bitslice.isa import ISAS
 from gf2gen.bitslice.splits import format_splits, read_splits
 from gf2gen.bitslice.strategy import candidates, default
 from gf2gen.curves import fields_of, read_curves
 from gf2gen.field import Field, InputError
+from gf2gen.isas import BITSLICED as ISAS
 
 HEAD = "version 1\nunmeasured\n"
 

@@ -12,7 +12,6 @@ from machine import AB, A, Machine, bilinear_inputs, linear_input, schoolbook
 
 from gf2gen.bitslice.emit import Plan, function, source
 from gf2gen.bitslice.inversion import chain
-from gf2gen.bitslice.isa import ISAS
 from gf2gen.bitslice.linear import sparse_constants
 from gf2gen.bitslice.multiply import multiplier
 from gf2gen.bitslice.program import callees_first
@@ -20,6 +19,7 @@ from gf2gen.bitslice.splits import read_splits
 from gf2gen.bitslice.strategy import MAX_BASE, Strategy, candidates, default
 from gf2gen.curves import fields_of, read_curves
 from gf2gen.field import MAX_DEGREE, Field, set_bits
+from gf2gen.isas import BITSLICED as ISAS
 
 BUILT_IN_CURVES = read_curves(CURVES)
 BUILT_IN_FIELDS = fields_of(BUILT_IN_CURVES)

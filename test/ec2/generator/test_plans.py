@@ -13,7 +13,8 @@ from common import CURVES, GENERATOR
 
 from gf2gen.curves import fields_of, read_curves
 from gf2gen.field import Field, InputError
-from gf2gen.plans import ISAS, Plan, format_plans, plan_for, read_plans
+from gf2gen.isas import ISAS
+from gf2gen.plans import Plan, format_plans, plan_for, read_plans
 from gf2gen.timing import Timings
 from gf2gen.tune_plans import choose
 
@@ -90,12 +91,12 @@ class Files(unittest.TestCase):
         for isa in ISAS:
             plan = plan_for(found, isa, F233)
             self.assertEqual(plan.size % ISAS[isa].lanes, 0, isa)
-            self.assertEqual(plan.single > 0, ISAS[isa].default.single > 0, isa)
+            self.assertEqual(plan.single > 0, ISAS[isa].has_single, isa)
 
     def test_output_has_only_the_built_isas(self):
         self.read(HEAD + "233,74,0 6 32 1000 3000\n")
         output = self.generate("plans", CURVES, self.file, "portable", "vpclmul").stdout
-        self.assertEqual(output.count("static const EC2_PLAN"), 3)
+        self.assertEqual(output.count("static const EC2_TUNING"), 3)
         rows = output.partition("clmul_vpclmul[] = {\n")[2].splitlines()
         position = fields_of(read_curves(CURVES)).index(F233)
         self.assertEqual(rows[position].strip(), "{ 6, 32, 1000, 3000 },")

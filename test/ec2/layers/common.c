@@ -34,7 +34,7 @@ const EC2_ISA *isa_named(const char *name)
 
     for (isa = ossl_ec2_isas; isa < ossl_ec2_isas + ossl_ec2_isa_count; isa++) {
         snprintf(full, sizeof(full), "%s/%s",
-            isa->backend == EC2_CLMUL ? "clmul" : "bitslice", isa->name);
+            ec2_backend_name(isa), isa->name);
         if (strcmp(full, name) == 0)
             return isa;
     }
@@ -43,14 +43,31 @@ const EC2_ISA *isa_named(const char *name)
 
 int has_single_path(const EC2_ISA *isa)
 {
-    return isa->plans[0].single_cost != 0;
+    return isa->single != NULL;
+}
+
+void open_single(EC2_SINGLE *e, const EC2_CURVE *curve, const EC2_ISA *isa)
+{
+    static EC2_WORKSPACE workspace;
+
+    ec2_single_init(e, curve, isa);
+    e->workspace = &workspace;
+}
+
+void open_batch(EC2_BATCH *b, const EC2_SINGLE *e, const EC2_ISA *isa, int window, size_t size)
+{
+    ossl_ec2_plan_tuned(b, e, isa);
+    b->window = window;
+    b->size = size;
+    b->scratch_size = ossl_ec2_batch_scratch(b, 1);
+    b->scratch = allocate(b->scratch_size);
 }
 
 void build_table(const EC2_SINGLE *e, EC2_TABLE *table, int window,
     int for_batches)
 {
     void *data = allocate(ossl_ec2_table_init(e, table, window, for_batches));
-    void *scratch = allocate(ossl_ec2_table_scratch(e, table));
+    void *scratch = allocate(ec2_table_entries(table) * sizeof(EC2_LAMBDA));
 
     ossl_ec2_table_build(e, table, data, &e->curve->g, scratch);
     free(scratch);

@@ -4,7 +4,7 @@
  */
 
 /*
- * What the tests of the layers below the glue share.  These programs need
+ * What the tests of the layers up to ec2/scheme share.  These programs need
  * nothing of OpenSSL's, so tools/check.py can build them in seconds, for any
  * target and any list of curves.
  */
@@ -14,7 +14,14 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include "ec2/isa.h"
+#include "ec2/curve/batch.h"
+#include "ec2/curve/batch_comb.h"
+#include "ec2/curve/batch_ladder.h"
+#include "ec2/curve/mul.h"
+#include "ec2/curve/batch_plan.h"
+#include "ec2/curve/point.h"
+#include "ec2/curve/table.h"
+#include "ec2/scalar/safegcd.h"
 
 /* Prints the message and exits with 1. */
 void fail(const char *format, ...)
@@ -27,6 +34,11 @@ void *allocate(size_t len);
 const EC2_ISA *isa_named(const char *name);
 /* Whether single operations can run on it. */
 int has_single_path(const EC2_ISA *isa);
+
+/* Single operations on an ISA that has them, with a workspace. */
+void open_single(EC2_SINGLE *e, const EC2_CURVE *curve, const EC2_ISA *isa);
+/* Batches on any ISA, whose scratch is to be passed to free(). */
+void open_batch(EC2_BATCH *b, const EC2_SINGLE *e, const EC2_ISA *isa, int window, size_t size);
 
 /* A table of the generator, whose data is to be passed to free_table(). */
 void build_table(const EC2_SINGLE *e, EC2_TABLE *table, int window,

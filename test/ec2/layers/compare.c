@@ -4,15 +4,17 @@
  */
 
 #include "compare.h"
-#include "ec2/halve.h"
-#include "ec2/lambda.h"
+#include "ec2/curve/halve.h"
+#include "ec2/curve/lambda.h"
+#include "ec2/curve/sum.h"
+#include "ec2/scheme/ecdsa.h"
 
 #define MAX_ISAS 12
 
 typedef struct {
     const char *name;
     const EC2_ISA *isa;
-    EC2_SINGLE single, with_table; /* if the ISA has a single path */
+    EC2_SINGLE single, with_table; /* on another ISA, if this one has no single path */
     EC2_TABLE table;
     EC2_BATCH batch;
     unsigned long results, halved, not_halved;
@@ -27,9 +29,10 @@ static const EC2_CURVE *curve;
         if (has_single_path(path->isa))
 
 /* The operands and results of a batch */
-static EC2_SCALAR scalars[EC2_MAX_LANES], blinds[EC2_MAX_LANES];
-static EC2_POINT points[EC2_MAX_LANES], others[EC2_MAX_LANES];
-static EC2_POINT sums[EC2_MAX_LANES], results[EC2_MAX_LANES];
+static EC2_SCALAR scalars[EC2_MAX_BATCH];
+static EC2_ELEMENT blinds[EC2_MAX_BATCH];
+static EC2_POINT points[EC2_MAX_BATCH], others[EC2_MAX_BATCH];
+static EC2_POINT sums[EC2_MAX_BATCH], results[EC2_MAX_BATCH];
 
 void compare_add_isa(const char *name)
 {
@@ -46,14 +49,15 @@ static int single_window(void)
 
 void compare_begin(const EC2_CURVE *selected)
 {
+    const EC2_ISA *last_single = ossl_ec2_isas;
     PATH *path;
 
     curve = selected;
     EACH_PATH (path) {
         path->results = path->halved = path->not_halved = 0;
-        path->batch.curve = path->single.curve = curve;
-        path->batch.ops = path->single.ops = path->isa->ops(curve->field);
-        path->batch.size = EC2_MAX_LANES;
+        if (has_single_path(path->isa))
+            last_single = path->isa;
+        open_single(&path->single, curve, last_single);
     }
     EACH_SINGLE_PATH (path) {
         build_table(&path->single, &path->table, single_window(), 0);
@@ -95,8 +99,8 @@ static void expect(PATH *path, int ok, const char *what, const EC2_SCALAR *k,
         return;
     if (k != NULL)
         show("k", k->w);
-    show("x", p->x);
-    show("y", p->y);
+    show("x", p->x.w);
+    show("y", p->y.w);
     fail("%s on %s: wrong result of %s", curve->name, path->name, what);
 }
 
@@ -107,8 +111,8 @@ static int same_words(const uint64_t *a, const uint64_t *b)
 
 static int same_point(const EC2_POINT *p, const EC2_POINT *q, int flags)
 {
-    return p->infinity == q->infinity && same_words(p->x, q->x)
-        && (flags == EC2_X_ONLY || same_words(p->y, q->y));
+    return p->infinity == q->infinity && same_words(p->x.w, q->x.w)
+        && (flags == EC2_X_ONLY || same_words(p->y.w, q->y.w));
 }
 
 /* Also spoils the result, so that the next call has to write it. */
@@ -120,10 +124,10 @@ static void expect_product(PATH *path, EC2_POINT *r, int flags, const char *what
 }
 
 /* Zero is a random element too. */
-static const uint64_t *draw_blind(EC2_SCALAR *blind)
+static const EC2_ELEMENT *draw_blind(EC2_ELEMENT *blind)
 {
     random_bits(blind->w, random_word() % 16 == 0 ? 0 : curve->field->m);
-    return blind->w;
+    return blind;
 }
 
 static void single_products(PATH *path, const FACT *fact, const EC2_POINT *sum)
@@ -146,7 +150,7 @@ static void batch_products(PATH *path, const FACT *facts, size_t count, size_t s
     const int swap = random_word() % 2;
     size_t i;
 
-    path->batch.scratch = allocate(ossl_ec2_batch_scratch(&path->batch, 0));
+    open_batch(&path->batch, &path->single, path->isa, EC2_MAX_WINDOW, count);
     for (i = 0; i < count; i++)
         draw_blind(&blinds[i]);
     ossl_ec2_batch_ladder(&path->batch, results, scalars, curve->field->m + 1,
@@ -216,9 +220,10 @@ static void batch_combs(PATH *path, const EC2_TABLE *table, const FACT *facts,
 {
     size_t size, i;
 
-    path->batch.scratch = allocate(ossl_ec2_batch_scratch(&path->batch, table->windows));
+    open_batch(&path->batch, &path->single, path->isa, table->window,
+        count < EC2_MAX_BATCH ? count : EC2_MAX_BATCH);
     for (; count > 0; count -= size, facts += size) {
-        size = 1 + random_word() % EC2_MAX_LANES;
+        size = 1 + random_word() % EC2_MAX_BATCH;
         if (size > count)
             size = count;
         for (i = 0; i < size; i++)
@@ -254,12 +259,12 @@ void compare_combs(const FACT *facts, size_t count, int window)
 /* Halving takes t bits of k, and leaves the rest to another multiplication. */
 static void halve(PATH *path, const FACT *fact, int t)
 {
-    static EC2_ARENA arena;
-    EC2_WORK *w = ossl_ec2_arena_open(&arena, &path->single);
+    EC2_LAMBDA fraction;
     EC2_SCALAR whole;
     EC2_POINT r, rest;
 
-    ossl_ec2_lambda_store(w, &r, ossl_ec2_halve_var(w, &fact->k, &fact->p, t), 0);
+    ossl_ec2_halve_var(&path->single, &fraction, &fact->k, &fact->p, t);
+    ossl_ec2_lambda_store(&path->single.gf, &r, &fraction, 0);
     if (r.infinity != 0) {
         path->not_halved++; /* which its contract allows */
         return;
@@ -286,7 +291,6 @@ void compare_halving(const FACT *fact)
 /* With s = r / v and z = u s, the verifier arrives at u g + v q for any r. */
 static void verdicts(const FACT *ug, const FACT *vq, const EC2_SCALAR *r, int right)
 {
-    EC2_VERIFICATION job;
     EC2_SCALAR s, z;
     PATH *path;
 
@@ -294,12 +298,21 @@ static void verdicts(const FACT *ug, const FACT *vq, const EC2_SCALAR *r, int ri
     ref_mod_mul(s.w, s.w, r->w);
     ref_mod_mul(z.w, s.w, ug->k.w);
     EACH_SINGLE_PATH (path) {
-        expect(path, ossl_ec2_ecdsa_verify_var(&path->single, r, &s, &z, &vq->p) == right,
-            "verification", &vq->k, &vq->p);
-        ossl_ec2_verify_begin_var(&job, &path->with_table, r, &s, &z, &vq->p, 2);
-        ossl_ec2_verify_part_var(&job, 1);
-        ossl_ec2_verify_part_var(&job, 0);
-        expect(path, ossl_ec2_verify_end_var(&job) == right,
+        EC2_ITEM item;
+        EC2_JOB job;
+        EC2_SUM sum;
+
+        item.r = *r;
+        item.s = s;
+        item.z = z;
+        item.p = vq->p;
+        ossl_ec2_job_of_one(&job, &item, &path->single);
+        ossl_ec2_ecdsa_verify_var(&job, NULL, 1);
+        expect(path, item.verdict == right, "verification", &vq->k, &vq->p);
+        ossl_ec2_sum_begin_var(&sum, &path->with_table, &ug->k, &vq->k, &vq->p, r, 2);
+        ossl_ec2_sum_part_var(&sum, 1, path->single.workspace);
+        ossl_ec2_sum_part_var(&sum, 0, path->single.workspace);
+        expect(path, ossl_ec2_sum_end_var(&sum) == right,
             "verification with a table, as on two threads", &vq->k, &vq->p);
     }
 }
@@ -310,7 +323,7 @@ void compare_verdicts(const FACT *ug, const FACT *vq)
     EC2_POINT sum;
 
     ref_add(&sum, &ug->product, &vq->product);
-    ref_mod(r.w, sum.x);
+    ref_mod(r.w, sum.x.w);
     if (!ref_is_zero(r.w))
         verdicts(ug, vq, &r, 1);
     do {
@@ -332,19 +345,19 @@ void compare_point(const EC2_POINT *p, int in_subgroup)
     EC2_POINT r, near = *p;
     PATH *path;
 
-    ref_field_div(ratio, p->y, p->x);
-    near.y[bit / 64] ^= (uint64_t)1 << (bit % 64);
+    ref_field_div(ratio, p->y.w, p->x.w);
+    near.y.w[bit / 64] ^= (uint64_t)1 << (bit % 64);
     EACH_SINGLE_PATH (path) {
         const EC2_SINGLE *e = &path->single;
 
         expect(path, ossl_ec2_on_curve(e, p) == mask_of(1), "on_curve", NULL, p);
         expect(path, ossl_ec2_on_curve(e, &near) == mask_of(ref_on_curve(&near)),
             "on_curve", NULL, &near);
-        if (ossl_ec2_has_trace_test(curve))
+        if (ec2_has_trace_test(curve))
             expect(path, ossl_ec2_in_subgroup(e, p) == mask_of(in_subgroup),
                 "the subgroup test", NULL, p);
         r = ref_infinity;
-        memcpy(r.x, p->x, sizeof(r.x));
+        memcpy(r.x.w, p->x.w, sizeof(r.x.w));
         expect(path,
             ossl_ec2_decompress(e, &r, ref_bit(ratio, 0)) == mask_of(1)
                 && same_point(&r, p, 0),
@@ -357,7 +370,7 @@ void compare_no_point(const uint64_t *x)
     EC2_POINT r = ref_infinity;
     PATH *path;
 
-    memcpy(r.x, x, sizeof(r.x));
+    memcpy(r.x.w, x, sizeof(r.x.w));
     EACH_SINGLE_PATH (path)
         expect(path, ossl_ec2_decompress(&path->single, &r, random_word() % 2) == 0,
             "decompression", NULL, &r);

@@ -24,7 +24,7 @@ void compare_begin(const EC2_CURVE *curve);
 /* Prints how many results each ISA gave, and fails if one gave none. */
 void compare_end(void);
 
-/* From 1 to EC2_MAX_LANES facts about any points. */
+/* From 1 to EC2_MAX_BATCH facts about any points. */
 void compare_products(const FACT *facts, size_t count);
 /* Any number of facts about the generator, with k < n. */
 void compare_combs(const FACT *facts, size_t count, int window);

@@ -7,7 +7,7 @@
 
 #define SIZE (EC2_WORDS * sizeof(uint64_t))
 
-const EC2_POINT ref_infinity = { { 0 }, { 0 }, ~(uint64_t)0 };
+const EC2_POINT ref_infinity = { { { 0 } }, { { 0 } }, ~(uint64_t)0 };
 
 static const EC2_CURVE *curve;
 static uint64_t f[EC2_WORDS];
@@ -188,20 +188,20 @@ void ref_field_mul(uint64_t *r, const uint64_t *a, const uint64_t *b)
 static void right_side(uint64_t *r, const uint64_t *x)
 {
     memcpy(r, x, SIZE);
-    field_add(r, curve->a);
+    field_add(r, curve->a.w);
     ref_field_mul(r, r, x);
     ref_field_mul(r, r, x);
-    field_add(r, curve->b);
+    field_add(r, curve->b.w);
 }
 
 int ref_on_curve(const EC2_POINT *p)
 {
     uint64_t left[EC2_WORDS], right[EC2_WORDS];
 
-    memcpy(left, p->x, SIZE);
-    field_add(left, p->y);
-    ref_field_mul(left, left, p->y);
-    right_side(right, p->x);
+    memcpy(left, p->x.w, SIZE);
+    field_add(left, p->y.w);
+    ref_field_mul(left, left, p->y.w);
+    right_side(right, p->x.w);
     return memcmp(left, right, SIZE) == 0;
 }
 
@@ -226,15 +226,15 @@ void ref_order_2_point(EC2_POINT *r)
     size_t i;
 
     memset(r, 0, sizeof(*r));
-    memcpy(r->y, curve->b, SIZE);
+    memcpy(r->y.w, curve->b.w, SIZE);
     for (i = 1; i < m; i++)
-        ref_field_mul(r->y, r->y, r->y);
+        ref_field_mul(r->y.w, r->y.w, r->y.w);
 }
 
 void ref_negate(EC2_POINT *r, const EC2_POINT *p)
 {
     *r = *p;
-    field_add(r->y, r->x);
+    field_add(r->y.w, r->x.w);
 }
 
 void ref_add(EC2_POINT *r, const EC2_POINT *p, const EC2_POINT *q)
@@ -251,25 +251,25 @@ void ref_add(EC2_POINT *r, const EC2_POINT *p, const EC2_POINT *q)
         *r = ref_infinity;
         return;
     }
-    memcpy(dx, p->x, SIZE);
-    field_add(dx, q->x);
+    memcpy(dx, p->x.w, SIZE);
+    field_add(dx, q->x.w);
     if (ref_is_zero(dx)) {
-        ref_field_div(slope, p->y, p->x);
-        field_add(slope, p->x);
+        ref_field_div(slope, p->y.w, p->x.w);
+        field_add(slope, p->x.w);
     } else {
-        memcpy(slope, p->y, SIZE);
-        field_add(slope, q->y);
+        memcpy(slope, p->y.w, SIZE);
+        field_add(slope, q->y.w);
         ref_field_div(slope, slope, dx);
     }
-    ref_field_mul(sum.x, slope, slope);
-    field_add(sum.x, slope);
-    field_add(sum.x, dx);
-    field_add(sum.x, curve->a);
-    memcpy(sum.y, p->x, SIZE);
-    field_add(sum.y, sum.x);
-    ref_field_mul(sum.y, sum.y, slope);
-    field_add(sum.y, sum.x);
-    field_add(sum.y, p->y);
+    ref_field_mul(sum.x.w, slope, slope);
+    field_add(sum.x.w, slope);
+    field_add(sum.x.w, dx);
+    field_add(sum.x.w, curve->a.w);
+    memcpy(sum.y.w, p->x.w, SIZE);
+    field_add(sum.y.w, sum.x.w);
+    ref_field_mul(sum.y.w, sum.y.w, slope);
+    field_add(sum.y.w, sum.x.w);
+    field_add(sum.y.w, p->y.w);
     *r = sum;
 }
 

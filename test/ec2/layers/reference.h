@@ -12,7 +12,7 @@
 #ifndef OSSL_TEST_EC2_LAYERS_REFERENCE_H
 #define OSSL_TEST_EC2_LAYERS_REFERENCE_H
 
-#include "ec2/curve.h"
+#include "ec2/curve/curve.h"
 
 /* The curve of all further calls. */
 void ref_select(const EC2_CURVE *curve);

@@ -18,6 +18,10 @@
 
 #include <ucontext.h>
 #include "common.h"
+#include "ec2/curve/sum.h"
+#include "ec2/field/field.h"
+#include "ec2/kernel/wipe.h"
+#include "ec2/scheme/ecdsa.h"
 
 #define ITEMS 5
 #define STACK_SIZE (128 * 1024)
@@ -33,7 +37,8 @@ static EC2_TABLE single_table, batch_table;
 static void *table_scratch;
 
 static struct {
-    EC2_SCALAR k[ITEMS], blind[ITEMS];
+    EC2_SCALAR k[ITEMS];
+    EC2_ELEMENT blind[ITEMS];
     EC2_POINT p[ITEMS], outside;
 } in;
 
@@ -45,18 +50,18 @@ static union {
 
 static void mul(void)
 {
-    ossl_ec2_mul(&single, out.p, in.k->w, curve->field->m + 1, in.p, in.blind->w, 0);
+    ossl_ec2_mul(&single, out.p, in.k->w, curve->field->m + 1, in.p, in.blind, 0);
 }
 
 static void mul_outside(void)
 {
     ossl_ec2_mul(&single, out.p, in.k->w, curve->field->m + 1, &in.outside,
-        in.blind->w, EC2_X_ONLY);
+        in.blind, EC2_X_ONLY);
 }
 
 static void mul_base(void)
 {
-    ossl_ec2_mul_base(&single, out.p, in.k, in.blind->w, EC2_X_ONLY);
+    ossl_ec2_mul_base(&single, out.p, in.k, in.blind, EC2_X_ONLY);
 }
 
 static void table_build(void)
@@ -83,8 +88,8 @@ static void on_curve(void)
 
 static void in_subgroup(void)
 {
-    out.mask = ossl_ec2_has_trace_test(curve) ? ossl_ec2_in_subgroup(&single, in.p)
-                                              : in.k->w[0];
+    out.mask = ec2_has_trace_test(curve) ? ossl_ec2_in_subgroup(&single, in.p)
+                                         : in.k->w[0];
 }
 
 static void decompress(void)
@@ -95,38 +100,44 @@ static void decompress(void)
 
 static void field_div(void)
 {
-    ossl_ec2_field_div(&single, out.p->x, in.p->y, in.p->x);
+    ossl_ec2_field_div(&single.gf, &out.p->x, &in.p->y, &in.p->x);
 }
 
 /* These leave the stack to their caller. */
 static void sign(void)
 {
+    EC2_SCALAR s;
+
     ossl_ec2_scalar_reduce(&curve->n, &out.k[0], in.blind->w, EC2_WORDS);
     ossl_ec2_scalar_inv_batch(&curve->n, out.k, in.k, ITEMS);
-    ossl_ec2_ecdsa_r(curve, &out.k[1], in.p);
-    ossl_ec2_ecdsa_s(&curve->n, &out.k[0], &out.k[0], &out.k[1], &in.k[1], &in.k[2]);
-    ossl_ec2_burn_stack();
+    ossl_ec2_x_mod_n(curve, &out.k[1], in.p);
+    ossl_ec2_ecdsa_sign(&curve->n, &s, &out.k[0], &out.k[1], &in.k[1], &in.k[2]);
+    ec2_wipe(&s, sizeof(s));
+    ossl_ec2_wipe_stack(EC2_DEEP);
 }
 
 static void batch_comb(void)
 {
-    ossl_ec2_batch_comb(&batch, out.p, in.k, &batch_table, ITEMS, 0);
+    ossl_ec2_batch_mul_base(&batch, out.p, in.k, NULL, ITEMS, 0);
 }
 
 static void batch_ladder(void)
 {
     ossl_ec2_batch_ladder(&batch, out.p, in.k, 70, in.p, 1, in.blind, ITEMS, 0);
+    ossl_ec2_wipe_stack(EC2_DEEP);
 }
 
 static void batch_ladder_on_g(void)
 {
     ossl_ec2_batch_ladder(&batch, out.p, in.k, 70, &curve->g, 0, in.blind, ITEMS,
         EC2_X_ONLY);
+    ossl_ec2_wipe_stack(EC2_DEEP);
 }
 
 static void batch_add(void)
 {
     ossl_ec2_batch_add(&batch, out.p, &in.p[0], &in.p[1], ITEMS - 1);
+    ossl_ec2_wipe_stack(EC2_DEEP);
 }
 
 static void leaky(void)
@@ -241,16 +252,16 @@ static int leaves_secrets(const ENTRY *entry, const void *one, const void *other
 
 static void *draw_secrets(const EC2_SINGLE *e)
 {
-    EC2_POINT order_2 = { { 0 } };
+    EC2_POINT order_2 = { { { 0 } } };
     size_t i;
 
     memset(&in, 0, sizeof(in));
     for (i = 0; i < ITEMS; i++) {
         random_bits(in.k[i].w, curve->n.bits - 1);
         random_bits(in.blind[i].w, curve->field->m);
-        ossl_ec2_mul_base(e, &in.p[i], &in.k[i], in.blind[i].w, 0);
+        ossl_ec2_mul_base(e, &in.p[i], &in.k[i], &in.blind[i], 0);
     }
-    memcpy(order_2.y, curve->sqrt_b, sizeof(order_2.y));
+    order_2.y = curve->sqrt_b;
     ossl_ec2_add(e, &in.outside, in.p, &order_2);
     return memcpy(allocate(sizeof(in)), &in, sizeof(in));
 }
@@ -262,14 +273,13 @@ static int run_isa(const EC2_SINGLE *e, const ENTRY *entry, const void *one,
     const EC2_ISA *isa = isa_named(isa_name);
     int failures = 0;
 
-    batch.curve = single.curve = curve;
-    batch.ops = single.ops = isa->ops(curve->field);
-    batch.size = batch.ops->lanes < 8 ? 8 : batch.ops->lanes;
+    open_batch(&batch, e, isa, EC2_SINGLE_WINDOW, ITEMS);
     build_table(e, &batch_table, EC2_SINGLE_WINDOW, 1);
-    batch.scratch = allocate(ossl_ec2_batch_scratch(&batch, batch_table.windows));
+    batch.table = &batch_table;
     if (has_single_path(isa)) {
+        open_single(&single, curve, isa);
         single_table.data = allocate(ossl_ec2_table_init(&single, &single_table, EC2_SINGLE_WINDOW, 0));
-        table_scratch = allocate(ossl_ec2_table_scratch(&single, &single_table));
+        table_scratch = allocate(ec2_table_entries(&single_table) * sizeof(EC2_LAMBDA));
         with_table = single;
         with_table.table = &single_table;
     }
@@ -295,7 +305,7 @@ int main(int argc, char **argv)
     const char *mode = argc > 2 ? argv[1] : "";
     const int is_control = strncmp(mode, "leaky-", 6) == 0;
     const int on_stack = strcmp(mode + 6 * is_control, "stack") == 0;
-    EC2_SINGLE e = { NULL };
+    EC2_SINGLE e;
     void *one, *other;
     int failures = 0, i;
 
@@ -306,10 +316,10 @@ int main(int argc, char **argv)
         /* The smallest toys have fewer points than one window of a table. */
         if (curve->n.bits <= EC2_SINGLE_WINDOW)
             continue;
-        e.curve = curve;
+        open_single(&e, curve, ossl_ec2_isas);
         for (i = 2; i < argc; i++)
-            if (i == 2 || has_single_path(isa_named(argv[i])))
-                e.ops = isa_named(argv[i])->ops(curve->field);
+            if (has_single_path(isa_named(argv[i])))
+                open_single(&e, curve, isa_named(argv[i]));
         one = draw_secrets(&e);
         other = on_stack ? draw_secrets(&e) : NULL;
         for (i = 2; i < argc; i++) {

@@ -28,7 +28,7 @@ static const EC2_CURVE *curve;
 static FACT *base;
 static size_t base_count;
 
-static FACT queue[EC2_MAX_LANES];
+static FACT queue[EC2_MAX_BATCH];
 static size_t queued;
 
 static void flush(void)
@@ -50,7 +50,7 @@ static void try_fact(const FACT *fact)
         compare_halving(fact);
     }
     queue[queued++] = *fact;
-    if (queued == EC2_MAX_LANES)
+    if (queued == EC2_MAX_BATCH)
         flush();
 }
 
@@ -144,16 +144,16 @@ static size_t list_points(EC2_POINT *list, size_t room)
     }
     ref_order_2_point(&list[0]);
     for (x[0] = 1; x[0] < size; x[0]++) {
-        ref_field_div(c, curve->b, x);
+        ref_field_div(c, curve->b.w, x);
         ref_field_div(c, c, x);
-        if ((s[0] = root[c[0] ^ x[0] ^ curve->a[0]]) == 0) {
+        if ((s[0] = root[c[0] ^ x[0] ^ curve->a.w[0]]) == 0) {
             compare_no_point(x);
             continue;
         }
         if (count + 2 > room)
             fail("%s has more than h * n points", curve->name);
-        list[count].x[0] = x[0];
-        ref_field_mul(list[count].y, x, s);
+        list[count].x.w[0] = x[0];
+        ref_field_mul(list[count].y.w, x, s);
         ref_negate(&list[count + 1], &list[count]);
         count += 2;
     }
@@ -273,16 +273,15 @@ static void sample_base(void)
 /* The library proposes y, and try_point() has the reference check it. */
 static void random_point(EC2_POINT *p)
 {
-    EC2_SINGLE e = { NULL };
+    EC2_SINGLE e;
 
-    e.curve = curve;
-    e.ops = ossl_ec2_isas[0].ops(curve->field);
+    open_single(&e, curve, ossl_ec2_isas);
     memset(p, 0, sizeof(*p));
-    for (random_bits(p->x, curve->field->m); !ref_has_point(p->x);
-         random_bits(p->x, curve->field->m))
-        compare_no_point(p->x);
+    for (random_bits(p->x.w, curve->field->m); !ref_has_point(p->x.w);
+         random_bits(p->x.w, curve->field->m))
+        compare_no_point(p->x.w);
     ossl_ec2_decompress(&e, p, 0);
-    memset(p->y + curve->field->words, 0, (EC2_WORDS - curve->field->words) * sizeof(*p->y));
+    memset(p->y.w + curve->field->words, 0, (EC2_WORDS - curve->field->words) * sizeof(*p->y.w));
 }
 
 static void sample_real(void)

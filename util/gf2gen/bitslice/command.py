@@ -10,15 +10,15 @@ from pathlib import Path
 
 from ..curves import fields_of, read_curves
 from ..field import Field, InputError
+from ..isas import BITSLICED
 from .emit import Plan, source
-from .isa import ISAS
 from .linear import MAX_CONSTANT_TERMS, pays, sparse_constants
 from .splits import Splits, read_splits
 from .strategy import Strategy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--isa", required=True, choices=ISAS)
+    parser.add_argument("--isa", required=True, choices=BITSLICED)
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("--curves", type=Path, help="serve the fields of this list")
     what.add_argument("--field", help="serve one field, such as 233,74,0, with id 0")
@@ -59,4 +59,4 @@ def run(args: argparse.Namespace) -> str:
         constants = {_constant(text, field) for text in args.constant}
         constants.update(sparse_constants(field, curves))
         plans.append(Plan(field, strategy, tuple(sorted(constants))))
-    return source(plans, ISAS[args.isa])
+    return source(plans, BITSLICED[args.isa])

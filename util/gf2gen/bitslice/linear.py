@@ -10,8 +10,8 @@ from functools import cache
 
 from ..curves import Curve
 from ..field import Field, set_bits
+from ..isas import Isa
 from .circuit import Poly, Value, xor
-from .isa import Isa
 from .program import LEFT, RESULT, SCRATCH, Cell, Loop, Routine, roll
 from .schedule import assign
 

@@ -12,8 +12,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
+from ..isas import Isa
 from .circuit import Poly, Value, fuse, product, xor
-from .isa import Isa
 from .program import (
     CARRY,
     LEFT,

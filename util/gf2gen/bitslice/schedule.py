@@ -8,8 +8,8 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
+from ..isas import Isa
 from .circuit import Gate, Value, Wire, fuse, inputs_first
-from .isa import Isa
 from .program import REGISTER, SCRATCH, Cell, Op
 
 NEVER = 1 << 30

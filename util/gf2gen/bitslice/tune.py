@@ -15,14 +15,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ..curves import fields_of, read_curves, write_text
-from ..field import Field, InputError
+from ..field import LIBRARY, Field, InputError
+from ..isas import BITSLICED, Isa
 from ..timing import cpu_name
 from .emit import Plan, source
-from .isa import ISAS, Isa
 from .splits import Entry, Splits, format_splits, read_splits
 from .strategy import Strategy, candidates
 
-BACK_END = Path(__file__).resolve().parents[3] / "crypto" / "ec" / "bitslice"
+BACK_END = LIBRARY.parent / "bitslice"
 RANKED = 3  # strategies recorded for each field
 SWEEPS = 5  # over all the fields, since a disturbance can last for seconds
 
@@ -31,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--isa",
         action="append",
-        choices=ISAS,
+        choices=BITSLICED,
         help="may be repeated; default: all that this CPU runs",
     )
     parser.add_argument(
@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--curves",
         type=Path,
-        default=BACK_END.parent / "ec2" / "curves.txt",
+        default=LIBRARY / "curves.txt",
         help="default: the built-in list",
     )
     parser.add_argument(
@@ -86,8 +86,11 @@ def _compile(cc: str, text: str, folder: Path, *more: object) -> Path:
 
 
 def _runs_here(isa: Isa, cc: str, folder: Path) -> bool:
+    tests = [f"__{isa.arch}__" if isa.arch else "1"]
+    if isa.arch == "x86_64":
+        tests += [f'__builtin_cpu_supports("{feature}")' for feature in isa.needs]
     try:
-        _execute([_compile(cc, f"int main(void) {{ return !({isa.test}); }}", folder)])
+        _execute([_compile(cc, f"int main(void) {{ return !({' && '.join(tests)}); }}", folder)])
     except InputError:
         if isa.name == "portable":
             raise
@@ -107,7 +110,7 @@ def _rankings(
         folder,
         BACK_END / "tune.c",
         f"-I{BACK_END}",
-        f"-DEC2_TUNE_OPS=ossl_ec2_bitslice_{isa.name}",
+        f"-DEC2_TUNE_OPS=ossl_ec2_bitslice_{isa.name}_batch",
     )
     best: dict[Field, dict[Strategy, float]] = {field: {} for field in fields}
     for sweep in range(1, SWEEPS + 1):
@@ -139,7 +142,7 @@ def run(args: argparse.Namespace) -> str:
         raise InputError(f"{args.output} is not a folder that can be written")
     with TemporaryDirectory() as name:
         folder = Path(name)
-        isas = [isa for isa in ISAS.values() if _runs_here(isa, args.cc, folder)]
+        isas = [isa for isa in BITSLICED.values() if _runs_here(isa, args.cc, folder)]
         if missing := set(args.isa or ()) - {isa.name for isa in isas}:
             raise InputError(f"this CPU and compiler cannot run {', '.join(sorted(missing))}")
         paths = {

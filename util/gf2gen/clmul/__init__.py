@@ -1,7 +1,7 @@
 # Copyright 2026 The ec2-batch Authors.
 # SPDX-License-Identifier: Apache-2.0
 
-"""Write the carry-less multiplication kernels for the fields of a curve list."""
+"""Write the carry-less kernels for a curve list, or the source that builds them for an ISA."""
 
 from __future__ import annotations
 
@@ -9,12 +9,26 @@ import argparse
 from pathlib import Path
 
 from ..curves import fields_of, read_curves
-from .emit import source
+from ..isas import CARRY_LESS, Isa
+from .emit import NOTICE, source
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("curves", type=Path, help="the curve list")
+    what = parser.add_mutually_exclusive_group(required=True)
+    what.add_argument("curves", type=Path, nargs="?", help="the curve list")
+    what.add_argument("--isa", choices=CARRY_LESS)
+
+
+def _back_end(isa: Isa) -> str:
+    return (
+        f"{NOTICE}\n#define V_ISA(name) ossl_ec2_clmul_{isa.name}_##name\n"
+        f"#define V_BITS {isa.bits}\n#define V_HAS_SINGLE {isa.has_single:d}\n"
+        + isa.define_target("V_TARGET")
+        + f'\n#include "{isa.primitives}"\n#include "kernels.inc"\n'
+    )
 
 
 def run(args: argparse.Namespace) -> str:
+    if args.isa:
+        return _back_end(CARRY_LESS[args.isa])
     return source(fields_of(read_curves(args.curves)))

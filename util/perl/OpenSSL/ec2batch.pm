@@ -3,7 +3,7 @@
 
 # Configure's part of enable-ec2-batch.  It sets:
 #
-#   $config{ec2_isas}    the ISAs to build, in the order of @ISAS below
+#   $config{ec2_isas}    the ISAs to build, as BACKEND/NAME
 #   $config{ec2_python}  the interpreter that runs the generator
 
 package OpenSSL::ec2batch;
@@ -14,61 +14,10 @@ use warnings;
 use File::Spec::Functions qw(catfile devnull);
 use File::Temp;
 
-my $X86 = <<'_____';
-#ifndef __x86_64__
-# error
-#endif
-#include <immintrin.h>
-_____
-
-my $ARM = <<'_____';
-#ifndef __aarch64__
-# error
-#endif
-#include <arm_neon.h>
-_____
-
-my $ARM_PMULL = $ARM . <<'_____';
-#ifndef __AARCH64EL__
-# error
-#endif
-#ifdef __clang__
-# define PMULL "aes"
-#else
-# define PMULL "+crypto"
-#endif
-_____
-
-# An ISA can be built if "*p = probe" compiles for p of its type, under its
-# target attribute.  arch is the target's asm_arch, which brings the capability
-# bits that choose among the ISAs at run time.
-my @ISAS = (
-    { name => 'portable', bitsliced => 1 },
-    { name => 'sse2', bitsliced => 1, arch => 'x86_64', prelude => $X86,
-      target => '"sse2"', type => '__m128i',
-      probe => '_mm_xor_si128(p[1], p[2])' },
-    { name => 'avx2', bitsliced => 1, arch => 'x86_64', prelude => $X86,
-      target => '"avx2"', type => '__m256i',
-      probe => '_mm256_add_epi64(p[1], p[2])' },
-    { name => 'avx512', bitsliced => 1, arch => 'x86_64', prelude => $X86,
-      target => '"avx512f"', type => '__m512i',
-      probe => '_mm512_ternarylogic_epi64(p[0], p[1], p[2], 0x96)' },
-    { name => 'neon', bitsliced => 1, arch => 'aarch64', prelude => $ARM,
-      type => 'uint64x2_t',
-      probe => 'veorq_u64(p[1], p[2])' },
-    { name => 'pclmul', arch => 'x86_64', prelude => $X86,
-      target => '"pclmul,ssse3"', type => '__m128i',
-      probe => '_mm_clmulepi64_si128(_mm_shuffle_epi8(p[0], p[1]), p[2], 0)' },
-    { name => 'vpclmul', arch => 'x86_64', prelude => $X86,
-      target => '"vpclmulqdq,pclmul,avx2"', type => '__m256i',
-      probe => '_mm256_clmulepi64_epi128(p[1], p[2], 0)' },
-    { name => 'vpclmul512', arch => 'x86_64', prelude => $X86,
-      target => '"vpclmulqdq,pclmul,avx512f,avx512bw,avx512vl"',
-      type => '__m512i',
-      probe => '_mm512_clmulepi64_epi128(_mm512_shuffle_epi8(p[0], p[1]), p[2], 0)' },
-    { name => 'pmull', arch => 'aarch64', prelude => $ARM_PMULL,
-      target => 'PMULL', type => 'uint64x2_t',
-      probe => 'p[1]; __asm__("pmull %0.1q, %0.1d, %0.1d" : "+w"(*p))' },
+# For each asm_arch: its intrinsics, and the type of a vector of so many bits.
+my %ARCHES = (
+    x86_64 => { header => 'immintrin.h', type => sub { "__m$_[0]i" } },
+    aarch64 => { header => 'arm_neon.h', type => sub { 'uint64x2_t' } },
 );
 
 # The field whose split is shown as a sample of the tuning.
@@ -110,31 +59,56 @@ sub obstacle {
     return "the target is not $isa->{arch}"
         if ($target->{asm_arch} // '') ne $isa->{arch};
 
-    my $attribute =
-        $isa->{target} ? "__attribute__((target($isa->{target})))" : '';
+    my $arch = $ARCHES{$isa->{arch}};
+    my $head = 'TARGET void probe(' . $arch->{type}->($isa->{bits}) . ' *p)';
+    my ($gcc, $clang) = map { $_ ? qq(__attribute__((target("$_")))) : '' }
+        $isa->{target}, $isa->{clang} // $isa->{target};
+
     return if compiles($compiler, <<"_____");
-$isa->{prelude}
-$attribute void probe($isa->{type} *p);
-$attribute void probe($isa->{type} *p) { *p = $isa->{probe}; }
+#ifndef __$isa->{arch}__
+# error
+#endif
+#ifdef __clang__
+# define TARGET $clang
+#else
+# define TARGET $gcc
+#endif
+#include <$arch->{header}>
+$head;
+$head { $isa->{probe}; }
 _____
     return 'the compiler cannot build it';
 }
 
+# Returns a hash for each section of the list of ISAs.
+sub read_isas {
+    my $file = catfile(shift, qw(crypto ec ec2 field isas.txt));
+    my @isas;
+
+    open my $fh, '<', $file or die "Cannot read $file: $!\n";
+    while (my $line = <$fh>) {
+        push @isas, { backend => $1, name => $2 } if $line =~ m{^\[(\w+)/(\w+)\]};
+        $isas[-1]{$1} = $2 if $line =~ /^(\w+) = (.*\S)/;
+    }
+    close $fh;
+    return @isas;
+}
+
 sub choose_isas {
-    my ($list, @context) = @_;
+    my ($isas, $list, @context) = @_;
 
-    return grep { !obstacle($_, @context) } @ISAS unless defined $list;
+    return grep { !obstacle($_, @context) } @$isas unless defined $list;
 
-    my @names = map { $_->{name} } @ISAS;
+    my %seen;
+    my @names = grep { !$seen{$_}++ } map { $_->{name} } @$isas;
     my %wanted = map { $_ => 1 } grep { $_ ne '' } split /[,\s]+/, $list;
 
     refuse("--with-ec2-isa needs a list from: @names") unless %wanted;
     foreach my $name (sort keys %wanted) {
-        refuse("unknown ISA '$name'.  Choose from: @names")
-            unless grep { $_ eq $name } @names;
+        refuse("unknown ISA '$name'.  Choose from: @names") unless $seen{$name};
     }
 
-    my @chosen = grep { !$_->{arch} || $wanted{$_->{name}} } @ISAS;
+    my @chosen = grep { !$_->{arch} || $wanted{$_->{name}} } @$isas;
     foreach my $isa (@chosen) {
         my $why = obstacle($isa, @context);
         refuse("remove $isa->{name} from --with-ec2-isa: $why.") if $why;
@@ -188,13 +162,14 @@ sub configure {
         unless compiles($compiler, "typedef int gnu_c[__GNUC__];\n");
     $config->{ec2_python} = find_python($args{python});
 
-    my @isas = choose_isas($args{isas}, $compiler, $target, $disabled);
-    $config->{ec2_isas} = [ map { $_->{name} } @isas ];
+    my @isas = choose_isas([ read_isas($args{srcdir}) ], $args{isas}, $compiler,
+                           $target, $disabled);
+    $config->{ec2_isas} = [ map { "$_->{backend}/$_->{name}" } @isas ];
 
     print "Building ec2-batch for these ISAs:\n";
     foreach my $isa (@isas) {
         printf "    %-11s %s\n", $isa->{name},
-            $isa->{bitsliced}
+            $isa->{backend} eq 'bitslice'
             ? 'bitsliced, ' . describe_tuning($args{srcdir}, $isa->{name})
             : 'carry-less multiplication';
     }

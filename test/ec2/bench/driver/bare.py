@@ -8,7 +8,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from gf2gen.bitslice.isa import ISAS
 from gf2gen.bitslice.linear import reduction
 from gf2gen.bitslice.multiply import multiplier
 from gf2gen.bitslice.program import Loop, Routine
@@ -17,6 +16,7 @@ from gf2gen.clmul.circuit import Circuit
 from gf2gen.clmul.emit import fixed_kernel
 from gf2gen.curves import read_curves
 from gf2gen.field import Field
+from gf2gen.isas import BITSLICED as ISAS
 from gf2gen.timing import Timings, job
 
 from .model import NIST, SOURCES, Heat, Section, Setup, Table, figure

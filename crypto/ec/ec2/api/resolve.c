@@ -1,0 +1,97 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/*
+ * Rather than repeat EVP's rules for engines, properties and providers, this starts
+ * the single call once for each kind of key and looks at where it landed.
+ */
+
+#include "resolve.h"
+#include <openssl/provider.h>
+#include "crypto/evp.h"
+#include "internal/cryptlib.h"
+#include "internal/provider.h"
+#include "../../../evp/evp_local.h"
+
+static int is_default(const OSSL_PROVIDER *provider)
+{
+    return strcmp(OSSL_PROVIDER_get0_name(provider), "default") == 0;
+}
+
+/* NULL if an engine or an EVP_PKEY_METHOD has the operation. */
+static OSSL_PROVIDER *provider_of(const EVP_PKEY_CTX *ctx)
+{
+    if (EVP_PKEY_CTX_IS_SIGNATURE_OP(ctx))
+        return ctx->op.sig.algctx != NULL ? ctx->op.sig.signature->prov : NULL;
+    if (EVP_PKEY_CTX_IS_DERIVE_OP(ctx))
+        return ctx->op.kex.algctx != NULL ? ctx->op.kex.exchange->prov : NULL;
+    return ctx->op.keymgmt.genctx != NULL ? ctx->keymgmt->prov : NULL;
+}
+
+/* Returns -1 if the operation does not start, which may be this key's fault. */
+static int probe(EC2_RESOLVER *resolver, EVP_PKEY *pkey)
+{
+    EVP_PKEY_CTX *ctx = EVP_PKEY_CTX_new_from_pkey(resolver->libctx, pkey,
+        resolver->propq);
+    OSSL_PROVIDER *provider;
+    int passed = -1;
+
+    if (ctx != NULL && resolver->init(ctx) > 0) {
+        provider = provider_of(ctx);
+        passed = provider != NULL && is_default(provider)
+            && is_default(ctx->keymgmt->prov)
+            && ossl_lib_ctx_get_concrete(ossl_provider_libctx(provider))
+                == resolver->libctx;
+        if (passed && resolver->keymgmt == NULL)
+            resolver->keymgmt = evp_keymgmt_fetch_from_prov(provider, "EC",
+                resolver->propq);
+        passed = passed && resolver->keymgmt != NULL;
+    }
+    EVP_PKEY_CTX_free(ctx);
+    return passed;
+}
+
+static int has_own_method(const EC_KEY *key)
+{
+    return key != NULL && key->meth == EC_KEY_OpenSSL() && key->engine == NULL;
+}
+
+static int is_candidate(const EVP_PKEY *pkey)
+{
+    if (pkey == NULL || pkey->engine != NULL || pkey->pmeth_engine != NULL
+        || pkey->foreign)
+        return 0;
+    if (pkey->keymgmt == NULL)
+        return pkey->type == EVP_PKEY_EC && has_own_method(pkey->pkey.ptr);
+    return pkey->keymgmt->legacy_alg == EVP_PKEY_EC && is_default(pkey->keymgmt->prov)
+        && has_own_method(pkey->keydata);
+}
+
+const EC_KEY *ossl_ec2_resolve(EC2_RESOLVER *resolver, EVP_PKEY *pkey)
+{
+    const OSSL_PROVIDER *origin;
+    EVP_KEYMGMT *keymgmt;
+    const EC_KEY *key;
+    int kind, passed;
+
+    if (!is_candidate(pkey))
+        return NULL;
+    kind = pkey->keymgmt != NULL;
+    origin = kind ? pkey->keymgmt->prov : NULL;
+    if (!resolver->probes[kind].known || resolver->probes[kind].origin != origin) {
+        if ((passed = probe(resolver, pkey)) < 0)
+            return NULL;
+        resolver->probes[kind].known = 1;
+        resolver->probes[kind].passed = passed;
+        resolver->probes[kind].origin = origin;
+    }
+    if (!resolver->probes[kind].passed)
+        return NULL;
+    keymgmt = resolver->keymgmt;
+    if (origin == keymgmt->prov)
+        return pkey->keydata;
+    key = evp_pkey_export_to_provider(pkey, resolver->libctx, &keymgmt, resolver->propq);
+    return has_own_method(key) ? key : NULL;
+}

@@ -1,0 +1,124 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* OSSL_EC2_batch_verify() */
+
+#include "call.h"
+#include "../curve/mul.h"
+#include "../curve/batch_plan.h"
+#include "../runtime/libctx.h"
+#include "../scheme/der.h"
+#include "../scheme/ecdsa.h"
+
+/* |table| is of the key that all the requests have, or NULL. */
+static void verify_batch_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_t count,
+    const EC2_TABLE *table)
+{
+    const EC2_CALL *call = w->call;
+    EC2_JOB *job = &w->job;
+    EC2_SINGLE *e = &job->batch.single;
+    size_t i, used = 0;
+
+    for (i = 0; i < count; i++) {
+        const size_t index = requests[i].index;
+
+        if (!ossl_ec2_der_decode_var(&e->curve->n, &job->r[used], &job->s[used], call->sigs[index],
+                call->sig_lens[index])
+            || !ossl_ec2_load_digest(&job->z[used], call, &requests[i]))
+            continue;
+        if (table != NULL && used > 0)
+            job->p[used] = job->p[0];
+        else if (!ossl_ec2_load_public_var(e, &job->p[used], requests[i].key))
+            continue;
+        w->origins[used++] = &requests[i];
+    }
+    if (used == 0)
+        return;
+    if (table == NULL && ossl_ec2_plan_points(&job->batch, used) == EC2_ONE_BY_ONE)
+        ossl_ec2_tables_find_public(ossl_ec2_tables(call->resolver.libctx), e, used);
+    ossl_ec2_ecdsa_verify_var(job, table, used);
+    /* A sum at infinity is an error, which the single call reports. */
+    for (i = 0; i < used; i++)
+        if (job->verdicts[i] >= 0)
+            call->status[w->origins[i]->index] = job->verdicts[i];
+}
+
+/* By value, since a program may well parse one key again for each signature. */
+static int by_public_key_var(const void *a, const void *b)
+{
+    const EC_KEY *x = ((const EC2_REQUEST *)a)->key, *y = ((const EC2_REQUEST *)b)->key;
+    const EC_POINT *p = x->pub_key, *q = y->pub_key;
+    int order;
+
+    if (p == q || p == NULL || q == NULL)
+        return (p != NULL) - (q != NULL);
+    if ((order = BN_cmp(p->X, q->X)) != 0 || (order = BN_cmp(p->Y, q->Y)) != 0
+        || (order = BN_cmp(p->Z, q->Z)) != 0)
+        return order;
+    return ec_point_is_compat(p, x->group) - ec_point_is_compat(q, y->group);
+}
+
+static EC2_OWNED_TABLE *table_for(const EC2_BATCH *b, const EC_KEY *key, size_t uses)
+{
+    EC2_POINT q;
+
+    if (!ossl_ec2_plan_own_table(b, uses) || !ossl_ec2_load_public_var(&b->single, &q, key)
+        || !ossl_ec2_has_order_n_var(&b->single, &q))
+        return NULL;
+    return ossl_ec2_table_new(&b->single, &q, b->window, 1);
+}
+
+/* Requests whose key gets no table gather at the front, and go last. */
+static void verify_work_var(EC2_WORKER *w)
+{
+    EC2_REQUEST *requests = w->requests;
+    EC2_OWNED_TABLE *table;
+    size_t i, uses, rest = 0;
+
+    for (i = 0; i < w->count; i += uses) {
+        for (uses = 1; i + uses < w->count; uses++)
+            if (by_public_key_var(&requests[i], &requests[i + uses]) != 0)
+                break;
+        if ((table = table_for(&w->job.batch, requests[i].key, uses)) != NULL) {
+            ossl_ec2_each_batch(w, requests + i, uses, verify_batch_var, &table->table);
+            ossl_ec2_table_free(table);
+        } else {
+            memmove(requests + rest, requests + i, uses * sizeof(*requests));
+            rest += uses;
+        }
+    }
+    ossl_ec2_each_batch(w, requests, rest, verify_batch_var, NULL);
+}
+
+static int verify_single(const EC2_CALL *call, EVP_PKEY_CTX *ctx, size_t i)
+{
+    if (!ossl_ec2_is_readable(call->sigs[i], call->sig_lens[i])
+        || !ossl_ec2_is_readable(call->digests[i], call->digest_lens[i]))
+        return -1;
+    return EVP_PKEY_verify(ctx, call->sigs[i], call->sig_lens[i], call->digests[i],
+        call->digest_lens[i]);
+}
+
+int OSSL_EC2_batch_verify(OSSL_LIB_CTX *libctx, const char *propq, size_t count,
+    EVP_PKEY *const keys[], const unsigned char *const sigs[],
+    const size_t siglens[], const unsigned char *const digests[],
+    const size_t digestlens[], int status[])
+{
+    static const EC2_OPERATION verify = {
+        EC2_TASK_VERIFY, EVP_PKEY_verify_init, verify_single, verify_work_var, by_public_key_var
+    };
+    EC2_CALL call = { 0 };
+
+    call.op = &verify;
+    call.count = count;
+    call.status = status;
+    call.keys = keys;
+    call.sigs = sigs;
+    call.sig_lens = siglens;
+    call.digests = digests;
+    call.digest_lens = digestlens;
+    return ossl_ec2_call(&call, libctx, propq,
+        sigs != NULL && siglens != NULL && digests != NULL && digestlens != NULL);
+}

@@ -1,0 +1,40 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/*
+ * Any number of multiplications, together or one by one as the planner chooses.
+ * |blinds| are random elements, or NULL; see mul.h.
+ */
+
+#ifndef OSSL_CRYPTO_EC_EC2_CURVE_BATCH_H
+#define OSSL_CRYPTO_EC_EC2_CURVE_BATCH_H
+
+#include "curve.h"
+
+/* The scratch that lets b->size multiples of g, or of any points, be computed together. */
+size_t ossl_ec2_batch_scratch(const EC2_BATCH *b, int any_points);
+
+/* r[i] = k[i] g, for k[i] < n */
+void ossl_ec2_batch_mul_base(const EC2_BATCH *b, EC2_POINT *r, const EC2_SCALAR *k,
+    const EC2_ELEMENT *blinds, size_t count, int flags);
+/* p[i] = k[i] p[i], for k[i] < n and points of order n */
+void ossl_ec2_batch_mul_in_subgroup(const EC2_BATCH *b, EC2_POINT *p, const EC2_SCALAR *k,
+    const EC2_ELEMENT *blinds, size_t count, int flags);
+/* r[i] = p[i] + q[i], for any points.  Returns 0 if the scratch is too small. */
+int ossl_ec2_batch_add(const EC2_BATCH *b, EC2_POINT *r, const EC2_POINT *p,
+    const EC2_POINT *q, size_t count);
+
+/* The operands of sum.h, as arrays. */
+typedef struct {
+    const EC2_SCALAR *u, *v, *r;
+    const EC2_POINT *q;
+    const EC2_TABLE *table; /* for batches, of the one point that all q are; or NULL */
+    EC2_POINT *spare[2];
+} EC2_SUMS;
+
+void ossl_ec2_batch_sums_var(const EC2_BATCH *b, int *verdicts, const EC2_SUMS *sums,
+    size_t count);
+
+#endif

@@ -1,0 +1,158 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+#include "../field/field.h"
+#include "batch_ladder.h"
+#include "row_affine.h"
+
+typedef struct {
+    EC2_ROWS w;
+    LADDER l;
+    EC2_ROW *s, *t, *sqrt_b;
+    /* A byte for each lane, in words, so that eight lanes are handled at a time */
+    uint64_t *turns, *mask;
+} STATE;
+
+static void lay_out(STATE *c, EC2_LAYOUT *layout, const EC2_BATCH *b, size_t count)
+{
+    const EC2_ROWS *w = &c->w;
+
+    ossl_ec2_rows_lay_out(&c->w, layout, b->ops, &b->single.gf, count);
+    affine_lay_out(w, layout, &c->l.p);
+    c->l.x0 = ec2_reserve_rows(w, layout, 1);
+    c->l.z0 = ec2_reserve_rows(w, layout, 1);
+    c->l.x1 = ec2_reserve_rows(w, layout, 1);
+    c->l.z1 = ec2_reserve_rows(w, layout, 1);
+    c->s = ec2_reserve_rows(w, layout, 1);
+    c->t = ec2_reserve_rows(w, layout, 1);
+    c->sqrt_b = ec2_reserve_rows(w, layout, 1);
+    c->turns = ec2_reserve(layout, (w->lanes + 7) / 8, sizeof(uint64_t));
+    c->mask = ec2_reserve(layout, (w->lanes + 7) / 8, sizeof(uint64_t));
+}
+
+size_t ossl_ec2_batch_ladder_scratch(const EC2_BATCH *b)
+{
+    EC2_LAYOUT layout = ec2_layout(NULL, 0);
+    STATE c;
+
+    lay_out(&c, &layout, b, b->size);
+    return layout.used;
+}
+
+/*
+ * Sets bit j of a lane's byte if bit at + j of its scalar differs from the next
+ * higher.  Bits from |bits| on count as 0.
+ */
+static void find_turns(const STATE *c, const EC2_SCALAR *k, size_t at, size_t bits)
+{
+    const size_t known = bits - at < 9 ? bits - at : 9;
+    uint8_t *bytes = (uint8_t *)c->turns;
+    size_t i;
+
+    for (i = 0; i < c->w.count; i++) {
+        const uint64_t nine = ec2_words_bits(k[i].w, at, known);
+
+        bytes[i] = (uint8_t)(nine ^ nine >> 1);
+    }
+    memset(bytes + i, bytes[0], (c->w.lanes + 7) / 8 * 8 - i);
+}
+
+/* Returns the mask of the lanes whose byte has that bit. */
+static const uint8_t *mask_of(const STATE *c, size_t bit)
+{
+    size_t i;
+
+    for (i = 0; 8 * i < c->w.lanes; i++) {
+        const uint64_t ones = ec2_barrier(c->turns[i] >> bit & UINT64_C(0x0101010101010101));
+
+        c->mask[i] = (ones << 8) - ones;
+    }
+    return (const uint8_t *)c->mask;
+}
+
+static void steps(const STATE *c, const EC2_CURVE *curve, EC2_UNARY_FN *times_x,
+    const EC2_SCALAR *k, size_t bits)
+{
+    const EC2_ROWS *w = &c->w;
+    const LADDER *l = &c->l;
+    const int b_is_one = ec2_equals_var(curve->field, &curve->b, 1);
+    EC2_UNARY_FN *times_b = w->v.ops->linear_map(&curve->b);
+    EC2_ROW *s = c->s, *t = c->t;
+    size_t at = bits;
+
+    ec2_row_load(w, c->sqrt_b, &curve->sqrt_b, 0);
+    while (at-- > 0) {
+        const uint8_t *mask;
+
+        if (at == bits - 1 || at % 8 == 7)
+            find_turns(c, k, at - at % 8, bits);
+        mask = mask_of(c, at % 8);
+        ec2_row_mul(w, s, l->x0, l->z1);
+        ec2_row_mul(w, t, l->x1, l->z0);
+        ec2_row_select(w, l->x0, mask, l->x1, l->x0);
+        ec2_row_select(w, l->z0, mask, l->z1, l->z0);
+        ec2_row_add(w, l->z1, s, t);
+        ec2_row_sqr(w, l->x0, l->x0);
+        ec2_row_sqr(w, l->z1, l->z1);
+        ec2_row_mul(w, l->x1, s, t);
+        ec2_row_sqr(w, t, l->z0);
+        if (times_x != NULL)
+            times_x(&w->v, s, l->z1);
+        else
+            ec2_row_mul(w, s, l->z1, l->p.x);
+        ec2_row_mul(w, l->z0, l->x0, t);
+        if (times_b != NULL && !b_is_one) {
+            ec2_row_sqr(w, t, t);
+            times_b(&w->v, t, t);
+            ec2_row_sqr(w, l->x0, l->x0);
+            ec2_row_add(w, l->x0, l->x0, t);
+        } else {
+            if (!b_is_one)
+                ec2_row_mul(w, t, t, c->sqrt_b);
+            ec2_row_add(w, l->x0, l->x0, t);
+            ec2_row_sqr(w, l->x0, l->x0);
+        }
+        ec2_row_add(w, l->x1, l->x1, s);
+    }
+}
+
+static void swap_if(const STATE *c, const uint8_t *mask, EC2_ROW *a, EC2_ROW *b)
+{
+    ec2_row_select(&c->w, c->t, mask, b, a);
+    ec2_row_select(&c->w, b, mask, a, b);
+    ec2_row_copy(&c->w, a, c->t);
+}
+
+int ossl_ec2_batch_ladder(const EC2_BATCH *b, EC2_POINT *r, const EC2_SCALAR *k, size_t bits,
+    const EC2_POINT *p, size_t step, const EC2_ELEMENT *blinds, size_t count, int flags)
+{
+    EC2_LAYOUT layout = ec2_layout(b->scratch, b->scratch_size);
+    STATE c;
+    const EC2_ROWS *w = &c.w;
+    const LADDER *l = &c.l;
+    const uint8_t *odd;
+
+    lay_out(&c, &layout, b, count);
+    if (!ossl_ec2_rows_begin(&c.w, &layout))
+        return 0;
+    affine_load(w, &l->p, p, step);
+    ec2_row_copy(w, l->x0, w->one);
+    if (blinds != NULL) {
+        ec2_row_load(w, l->x0, blinds, sizeof(*blinds));
+        ossl_ec2_row_avoid_zero(w, l->x0, (uint8_t *)c.mask);
+    }
+    memset(l->z0, 0, w->size);
+    ec2_row_mul(w, l->x1, l->p.x, l->x0);
+    ec2_row_copy(w, l->z1, l->x0);
+    steps(&c, b->single.curve, step == 0 ? b->ops->linear_map(&p->x) : NULL, k, bits);
+
+    find_turns(&c, k, 0, 1);
+    odd = mask_of(&c, 0);
+    swap_if(&c, odd, l->x0, l->x1);
+    swap_if(&c, odd, l->z0, l->z1);
+    ladder_finish(w, l, flags, c.s, c.t, (uint8_t *)c.mask);
+    affine_store(w, r, &l->p, flags);
+    return 1;
+}

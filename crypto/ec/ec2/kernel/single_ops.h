@@ -1,0 +1,96 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/*
+ * What a back end offers to single operations.
+ *
+ * A BLOCK holds one element in each of one or two lanes, in a form that only
+ * its back end knows.  All-zero bytes mean zero in every lane.  A MASK has a
+ * byte for each lane: 0xff for true and 0 for false.
+ *
+ * A result may be one of the operands.  Unless a name ends in _var, no branch
+ * or address depends on a block, a mask or an index.  The caller wipes what
+ * these functions leave on the stack.
+ */
+
+#ifndef OSSL_CRYPTO_EC_EC2_KERNEL_SINGLE_OPS_H
+#define OSSL_CRYPTO_EC_EC2_KERNEL_SINGLE_OPS_H
+
+#include "element.h"
+
+#define EC2_SINGLE_LANES 2
+
+/* Only the first ops->block_size bytes are in use. */
+typedef struct {
+    uint64_t w[EC2_SINGLE_LANES * EC2_WORDS];
+} EC2_ALIGNED EC2_BLOCK;
+
+/* A point in each lane, in lambda coordinates; see ../curve/lambda.h. */
+typedef struct {
+    EC2_BLOCK x, l, z;
+} EC2_LAMBDA;
+
+/* A point in each lane, of which only x = X / Z is known. */
+typedef struct {
+    EC2_BLOCK x, z;
+} EC2_XZ;
+
+typedef struct ec2_block_ops_st EC2_BLOCK_OPS;
+
+/* A field, and the code that computes in it. */
+typedef struct {
+    const EC2_FIELD *field;
+    const EC2_BLOCK_OPS *ops;
+} EC2_GF;
+
+struct ec2_block_ops_st {
+    size_t lanes;
+    size_t block_size;
+    /* Puts a in every lane. */
+    void (*load)(const EC2_GF *f, EC2_BLOCK *r, const EC2_ELEMENT *a);
+    void (*store)(const EC2_GF *f, EC2_ELEMENT *r, const EC2_BLOCK *a, size_t lane);
+    void (*add)(EC2_BLOCK *r, const EC2_BLOCK *a, const EC2_BLOCK *b);
+    void (*mul)(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a, const EC2_BLOCK *b);
+    /* r = a^(2^times), for a public times >= 1 */
+    void (*sqr)(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a, int times);
+    /* r = a^(2^m - 2), which is 1 / a, or 0 in a lane where a is 0 */
+    void (*inv)(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a);
+    /* r = mask ? a : b */
+    void (*select)(EC2_BLOCK *r, const uint8_t *mask, const EC2_BLOCK *a,
+        const EC2_BLOCK *b);
+    /* mask = (a == 0) */
+    void (*is_zero)(const EC2_GF *f, uint8_t *mask, const EC2_BLOCK *a);
+};
+
+/* Points to look up.  Their coordinates are blocks that start |stride| words apart. */
+typedef struct {
+    const uint64_t *words;
+    size_t stride;
+    size_t coordinates; /* 2 for (x, lambda), or 3 for (X, L, Z) */
+    size_t count;
+} EC2_ENTRIES;
+
+/* Lane i of r = lane i of entry index[i].  With 2 coordinates, r->z is left alone. */
+typedef void EC2_LOOKUP_FN(EC2_LAMBDA *r, const EC2_ENTRIES *table, const uint8_t *index);
+
+typedef struct {
+    EC2_BLOCK_OPS block;
+    /* Lane i of r = the next lane of a, and the last lane is the first. */
+    void (*rotate)(EC2_BLOCK *r, const EC2_BLOCK *a);
+    /* Squares each coordinate |times| >= 1 times. */
+    void (*frobenius)(const EC2_GF *f, EC2_LAMBDA *r, const EC2_LAMBDA *p, int times);
+    EC2_LOOKUP_FN *lookup, *lookup_var;
+    /*
+     * The steps of ../curve/ladder.h for the bits of k, the highest first.  All
+     * lanes are equal on entry, and only lane 0 is defined on return.
+     */
+    void (*ladder)(const EC2_GF *f, EC2_XZ *p, EC2_XZ *q, const EC2_BLOCK *x,
+        const EC2_BLOCK *sqrt_b, const uint64_t *k, size_t bits);
+} EC2_SINGLE_OPS;
+
+/* Returns the operations for any field.  This function itself runs on any CPU. */
+typedef const EC2_SINGLE_OPS *EC2_SINGLE_OPS_FN(const EC2_FIELD *field);
+
+#endif

@@ -1,0 +1,33 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* Tells which path a group may take.  NULL or 0 means that the legacy code must serve. */
+
+#ifndef OSSL_CRYPTO_EC_EC2_METHOD_GROUP_H
+#define OSSL_CRYPTO_EC_EC2_METHOD_GROUP_H
+
+#include "convert.h"
+
+/* Among the flags of our EC_METHOD, and of no other. */
+#define EC2_METHOD_FLAG 0x100
+
+/* A group as the curve layer sees it. */
+typedef struct {
+    EC2_SINGLE e;
+    EC2_CURVE curve; /* where e.curve points, unless the group is built in */
+    EC2_FIELD field;
+} EC2_VIEW;
+
+/* The built-in curve whose (f, a, b, Gx, Gy, n, h) all equal the group's. */
+const EC2_CURVE *ossl_ec2_builtin(const EC_GROUP *group);
+const EC2_FIELD *ossl_ec2_builtin_field(const EC_GROUP *group);
+/* Good for sums and products, even if the polynomial is reducible. */
+int ossl_ec2_view_ring(EC2_VIEW *view, const EC_GROUP *group);
+/* Makes such a view good for all arithmetic that needs no order. */
+int ossl_ec2_view_prove(EC2_VIEW *view);
+/* Whether the group has the curve's f, a, b, Gx, Gy and n. */
+int ossl_ec2_group_is(const EC_GROUP *group, const EC2_CURVE *curve);
+
+#endif

@@ -1,0 +1,148 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/*
+ * The EC_METHOD of every binary group.  It is the legacy method with some slots
+ * replaced, and keeps its affine EC_POINTs; each replacement hands the legacy
+ * code whatever it cannot prove fit for the curve layer.
+ */
+
+#include "group.h"
+#include "internal/thread_once.h"
+#include "../curve/point.h"
+#include "../field/field.h"
+#include "../runtime/settings.h"
+#include "key_pair.h"
+#include "points_mul.h"
+#include "precompute.h"
+#include "signing.h"
+#include "verifying.h"
+
+static void group_finish(EC_GROUP *group)
+{
+    ossl_ec2_group_drop_table(group);
+    ossl_ec_GF2m_simple_group_finish(group);
+}
+
+static void group_clear_finish(EC_GROUP *group)
+{
+    ossl_ec2_group_drop_table(group);
+    ossl_ec_GF2m_simple_group_clear_finish(group);
+}
+
+static int group_copy(EC_GROUP *dest, const EC_GROUP *src)
+{
+    return ossl_ec2_group_share_table(dest, src)
+        && ossl_ec_GF2m_simple_group_copy(dest, src);
+}
+
+static int have_precompute_mult(const EC_GROUP *group)
+{
+    EC2_SINGLE e;
+
+    return ossl_ec2_group_precomputed(&e, group);
+}
+
+/* The legacy code takes y = 0 for a point that is its own negative; x = 0 is. */
+static int invert(const EC_GROUP *group, EC_POINT *point, BN_CTX *ctx)
+{
+    if (point->Z_is_one && ossl_ec2_backend() != EC2_BACKEND_LEGACY)
+        return BN_GF2m_add(point->Y, point->X, point->Y);
+    return ossl_ec_GF2m_simple_invert(group, point, ctx);
+}
+
+static int is_on_curve(const EC_GROUP *group, const EC_POINT *point, BN_CTX *ctx)
+{
+    EC2_VIEW view;
+    EC2_POINT p;
+    int ret;
+
+    if (ossl_ec2_view_ring(&view, group)
+        && ossl_ec2_point_to_words(view.e.curve->field, &p, point))
+        ret = p.infinity != 0 || ec2_reveal(ossl_ec2_on_curve(&view.e, &p));
+    else
+        ret = ossl_ec_GF2m_simple_is_on_curve(group, point, ctx);
+    ec2_wipe(&p, sizeof(p));
+    return ret;
+}
+
+/* Speeds up the stock code for additions and for the compression bit. */
+static int field_div(const EC_GROUP *group, BIGNUM *r, const BIGNUM *a,
+    const BIGNUM *b, BN_CTX *ctx)
+{
+    const EC2_FIELD *field = ossl_ec2_builtin_field(group);
+    EC2_ELEMENT t[2];
+    EC2_VIEW view;
+    int ok;
+
+    /* Proving any other polynomial irreducible would eat the gain. */
+    if (field != NULL && ossl_ec2_view_ring(&view, group) && !BN_is_zero(b)
+        && ossl_ec2_load_element(field, &t[0], a)
+        && ossl_ec2_load_element(field, &t[1], b)) {
+        ossl_ec2_field_div(&view.e.gf, &t[0], &t[0], &t[1]);
+        ok = ossl_ec2_bn_from_words(r, t[0].w, field->words);
+    } else {
+        ok = ossl_ec_GF2m_simple_field_div(group, r, a, b, ctx);
+    }
+    ec2_wipe(t, sizeof(t));
+    return ok;
+}
+
+static int set_compressed_coordinates(const EC_GROUP *group, EC_POINT *point,
+    const BIGNUM *x, int y_bit, BN_CTX *ctx)
+{
+    const EC2_FIELD *field = NULL;
+    EC2_VIEW view;
+    EC2_POINT p;
+    int ok = 0;
+
+    if (x != NULL && ossl_ec2_view_ring(&view, group))
+        field = view.e.curve->field;
+    if (field == NULL || (field->id < 0 && field->m % 2 == 0)
+        || !ossl_ec2_load_element(field, &p.x, x)
+        || !ossl_ec2_view_prove(&view))
+        ok = ossl_ec_GF2m_simple_set_compressed_coordinates(group, point, x,
+            y_bit, ctx);
+    else if (ec2_reveal(ossl_ec2_decompress(&view.e, &p, y_bit != 0)))
+        ok = ossl_ec2_point_from_words(field, point, &p);
+    else
+        ERR_raise(ERR_LIB_EC, EC_R_INVALID_COMPRESSED_POINT);
+    ec2_wipe(&p, sizeof(p));
+    return ok;
+}
+
+static CRYPTO_ONCE method_once = CRYPTO_ONCE_STATIC_INIT;
+static EC_METHOD method;
+
+/* Some of the legacy slots are static functions, so the table is copied. */
+DEFINE_RUN_ONCE_STATIC(method_init)
+{
+    method = *ossl_ec_GF2m_legacy_method();
+    method.flags = (method.flags & ~EC_FLAGS_DEFAULT_OCT) | EC2_METHOD_FLAG;
+    method.group_finish = group_finish;
+    method.group_clear_finish = group_clear_finish;
+    method.group_copy = group_copy;
+    method.point_set_compressed_coordinates = set_compressed_coordinates;
+    method.point2oct = ossl_ec_GF2m_simple_point2oct;
+    method.oct2point = ossl_ec_GF2m_simple_oct2point;
+    method.invert = invert;
+    method.is_on_curve = is_on_curve;
+    method.mul = ossl_ec2_points_mul;
+    method.precompute_mult = ossl_ec2_group_precompute;
+    method.have_precompute_mult = have_precompute_mult;
+    method.field_div = field_div;
+    method.keygen = ossl_ec2_generate_key;
+    method.ecdh_compute_key = ossl_ec2_compute_key;
+    method.ecdsa_sign_sig = ossl_ec2_sign_sig;
+    method.ecdsa_verify_sig = ossl_ec2_verify_sig;
+    method.field_inverse_mod_ord = ossl_ec2_inverse_mod_ord;
+    return 1;
+}
+
+const EC_METHOD *EC_GF2m_simple_method(void)
+{
+    return RUN_ONCE(&method_once, method_init) ? &method
+                                               : ossl_ec_GF2m_legacy_method();
+}

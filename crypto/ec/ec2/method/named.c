@@ -1,0 +1,73 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* Named groups, filled from constants. */
+
+#include "group.h"
+#include <openssl/objects.h>
+#include "internal/nelem.h"
+#include "../runtime/settings.h"
+
+static int set_parameters(EC_GROUP *group, const unsigned char *params, size_t len)
+{
+    BIGNUM *const numbers[] = {
+        group->field, group->a, group->b, group->generator->X,
+        group->generator->Y, group->order
+    };
+    const size_t words = (len + 7) / 8;
+    uint64_t t[EC2_WORDS];
+    size_t i;
+    int terms = 0, bit;
+
+    for (i = 0; i < OSSL_NELEM(numbers); i++) {
+        ossl_ec2_words_from_bytes(t, words, params + i * len, len);
+        if (!ossl_ec2_bn_from_words(numbers[i], t, words))
+            return 0;
+    }
+    /* BN_GF2m_poly2arr() visits every bit, and would take longer than all this. */
+    ossl_ec2_words_from_bytes(t, words, params, len);
+    for (i = words; i-- > 0;) {
+        for (; t[i] != 0 && terms < 5; t[i] ^= (uint64_t)1 << bit) {
+            bit = 63 - __builtin_clzll(t[i]);
+            group->poly[terms++] = 64 * (int)i + bit;
+        }
+    }
+    group->poly[terms] = -1;
+    group->generator->Z_is_one = 1;
+    return BN_one(group->generator->Z);
+}
+
+EC_GROUP *ossl_ec2_group_new_named(OSSL_LIB_CTX *libctx, int nid,
+    const unsigned char *seed, size_t seed_len, const unsigned char *params,
+    size_t len, unsigned int cofactor)
+{
+    const EC2_CURVE *curve;
+    EC_GROUP *group;
+
+    /* The Oakley curves have no descriptor, and would be built twice. */
+    if (ossl_ec2_backend() == EC2_BACKEND_LEGACY || BN_BITS2 != 64
+        || nid == NID_ipsec3 || nid == NID_ipsec4)
+        return NULL;
+    ERR_set_mark();
+    if ((group = ossl_ec_group_new_ex(libctx, NULL, EC_GF2m_simple_method())) == NULL)
+        goto err;
+    EC_GROUP_set_curve_name(group, nid);
+    if ((group->generator = EC_POINT_new(group)) == NULL
+        || !set_parameters(group, params, len)
+        || !BN_set_word(group->cofactor, cofactor)
+        || (curve = ossl_ec2_builtin(group)) == NULL
+        || (group->mont_data = ossl_ec2_mont_ctx_new(&curve->n)) == NULL
+        || !EC_GROUP_set_seed(group, seed, seed_len))
+        goto err;
+    /* A curve without an OID can only be written out in full. */
+    if (OBJ_length(OBJ_nid2obj(nid)) == 0)
+        EC_GROUP_set_asn1_flag(group, OPENSSL_EC_EXPLICIT_CURVE);
+    ERR_clear_last_mark();
+    return group;
+err:
+    ERR_pop_to_mark();
+    EC_GROUP_free(group);
+    return NULL;
+}

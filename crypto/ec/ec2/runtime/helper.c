@@ -1,0 +1,230 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/*
+ * Starting a thread takes a third of a large curve's verification, so a context
+ * keeps one parked.  It runs only the curve layer, on public values, and counts
+ * against the quota only while it is lent.
+ */
+
+#include <openssl/err.h>
+#include "internal/thread.h"
+#include "../curve/plan.h"
+#include "../curve/sum.h"
+#include "../scheme/ecdsa.h"
+#include "helper.h"
+#include "os.h"
+#include "threads.h"
+
+#ifdef OPENSSL_NO_DEFAULT_THREAD_POOL
+
+void ossl_ec2_helper_verify_var(OSSL_LIB_CTX *libctx, EC2_HELPER **slot, const EC2_JOB *job)
+{
+    ossl_ec2_ecdsa_verify_var(job, NULL, 1);
+}
+
+void ossl_ec2_helper_free(EC2_HELPER *helper)
+{
+}
+
+uint64_t ossl_ec2_helper_parts(const EC2_HELPER *helper)
+{
+    return 0;
+}
+
+#else
+
+/* The caller polls for about as long as it would take to sleep and be woken. */
+#define POLLS 50000
+
+/*
+ * A helper that wakes too late, or on the caller's own core, only slows the call
+ * down.  Virtual machines do that for long stretches, so it is then left out of this
+ * many calls.
+ */
+#define REST 15
+
+enum {
+    IDLE,
+    OFFERED,
+    WORKING,
+    QUITTING
+};
+
+/*
+ * Lives in a wipe-on-fork page.  A child has no helper thread, and finds no
+ * trace of one here: it neither waits for it nor touches its lock.
+ */
+struct ec2_helper_st {
+    int lent; /* to one caller at a time, who alone may start the thread */
+    CRYPTO_THREAD *thread;
+    CRYPTO_MUTEX *lock;
+    CRYPTO_CONDVAR *changed;
+    int state; /* changes under the lock; the caller polls it without */
+    EC2_SUM *sum;
+    int core; /* on which it took the last part */
+    int resting; /* the calls that it is still left out of; the borrower's to change */
+    uint64_t parts;
+};
+
+static int state_of(const EC2_HELPER *helper)
+{
+    return __atomic_load_n(&helper->state, __ATOMIC_ACQUIRE);
+}
+
+static void set_state(EC2_HELPER *helper, int state)
+{
+    __atomic_store_n(&helper->state, state, __ATOMIC_RELEASE);
+}
+
+static void announce(EC2_HELPER *helper, int state)
+{
+    ossl_crypto_mutex_lock(helper->lock);
+    set_state(helper, state);
+    ossl_crypto_mutex_unlock(helper->lock);
+    ossl_crypto_condvar_broadcast(helper->changed);
+}
+
+static CRYPTO_THREAD_RETVAL helper_main(void *arg)
+{
+    EC2_HELPER *helper = arg;
+    EC2_WORKSPACE workspace;
+
+    for (;;) {
+        ossl_crypto_mutex_lock(helper->lock);
+        while (state_of(helper) == IDLE)
+            ossl_crypto_condvar_wait(helper->changed, helper->lock);
+        if (state_of(helper) == QUITTING)
+            break;
+        set_state(helper, WORKING);
+        helper->parts++;
+        helper->core = ossl_ec2_os_core();
+        ossl_crypto_mutex_unlock(helper->lock);
+        ossl_ec2_sum_part_var(helper->sum, 1, &workspace);
+        announce(helper, IDLE);
+    }
+    ossl_crypto_mutex_unlock(helper->lock);
+    return 1;
+}
+
+void ossl_ec2_helper_free(EC2_HELPER *helper)
+{
+    if (helper == NULL)
+        return;
+    if (helper->thread != NULL) {
+        announce(helper, QUITTING);
+        ossl_crypto_thread_native_join(helper->thread, NULL);
+        ossl_crypto_thread_native_clean(helper->thread);
+    }
+    ossl_crypto_condvar_free(&helper->changed);
+    ossl_crypto_mutex_free(&helper->lock);
+    ossl_ec2_os_pages_free(helper, sizeof(*helper));
+}
+
+static EC2_HELPER *find_helper(EC2_HELPER **slot)
+{
+    EC2_HELPER *helper, *mine;
+
+    if ((helper = __atomic_load_n(slot, __ATOMIC_ACQUIRE)) != NULL
+        || (mine = ossl_ec2_os_pages_new(sizeof(*mine))) == NULL)
+        return helper;
+    if (__atomic_compare_exchange_n(slot, &helper, mine, 0, __ATOMIC_ACQ_REL,
+            __ATOMIC_ACQUIRE))
+        return mine;
+    ossl_ec2_helper_free(mine);
+    return helper;
+}
+
+static void give_back(EC2_HELPER *helper)
+{
+    __atomic_store_n(&helper->lent, 0, __ATOMIC_RELEASE);
+}
+
+static EC2_HELPER *borrow(EC2_HELPER **slot)
+{
+    EC2_HELPER *helper = find_helper(slot);
+
+    if (helper == NULL || __atomic_exchange_n(&helper->lent, 1, __ATOMIC_ACQUIRE))
+        return NULL;
+    if (helper->resting > 0) {
+        helper->resting--;
+        give_back(helper);
+        return NULL;
+    }
+    if (helper->thread != NULL)
+        return helper;
+    ERR_set_mark();
+    if (helper->lock == NULL)
+        helper->lock = ossl_crypto_mutex_new();
+    if (helper->changed == NULL)
+        helper->changed = ossl_crypto_condvar_new();
+    if (helper->lock != NULL && helper->changed != NULL)
+        helper->thread = ossl_crypto_thread_native_start(helper_main, helper, 1);
+    ERR_pop_to_mark();
+    if (helper->thread != NULL)
+        return helper;
+    give_back(helper);
+    return NULL;
+}
+
+/* Returns 0 if the helper has not even begun, and now never will. */
+static int collect(EC2_HELPER *helper)
+{
+    int polls = POLLS, done;
+
+    while (state_of(helper) == WORKING && polls-- > 0)
+        continue;
+    if (state_of(helper) == IDLE)
+        return 1;
+    ossl_crypto_mutex_lock(helper->lock);
+    while (state_of(helper) == WORKING)
+        ossl_crypto_condvar_wait(helper->changed, helper->lock);
+    done = state_of(helper) == IDLE;
+    set_state(helper, IDLE);
+    ossl_crypto_mutex_unlock(helper->lock);
+    return done;
+}
+
+static EC2_NOINLINE int verify_with_var(EC2_HELPER *helper, const EC2_JOB *job)
+{
+    const EC2_SINGLE *e = &job->batch.single;
+    EC2_SUM sum;
+    int helped;
+
+    ossl_ec2_ecdsa_weights_var(job, 1);
+    ossl_ec2_sum_begin_var(&sum, e, job->z, job->s, job->p, job->r, 2);
+    helper->sum = &sum;
+    announce(helper, OFFERED);
+    ossl_ec2_sum_part_var(&sum, 0, e->workspace);
+    helped = collect(helper);
+    if (!helped || (helper->core >= 0 && helper->core == ossl_ec2_os_core()))
+        helper->resting = REST;
+    give_back(helper);
+    if (!helped)
+        ossl_ec2_sum_part_var(&sum, 1, e->workspace);
+    return ossl_ec2_sum_end_var(&sum);
+}
+
+void ossl_ec2_helper_verify_var(OSSL_LIB_CTX *libctx, EC2_HELPER **slot, const EC2_JOB *job)
+{
+    const size_t reserved = slot != NULL && ossl_ec2_plan_second_thread(&job->batch.single)
+        ? ossl_ec2_threads_reserve(libctx, 1)
+        : 0;
+    EC2_HELPER *helper = reserved > 0 ? borrow(slot) : NULL;
+
+    if (helper != NULL)
+        *job->verdicts = verify_with_var(helper, job);
+    else
+        ossl_ec2_ecdsa_verify_var(job, NULL, 1);
+    if (reserved > 0)
+        ossl_ec2_threads_release(libctx, reserved);
+}
+
+uint64_t ossl_ec2_helper_parts(const EC2_HELPER *helper)
+{
+    return helper != NULL ? helper->parts : 0;
+}
+
+#endif

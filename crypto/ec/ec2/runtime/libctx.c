@@ -1,0 +1,182 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+#include <openssl/err.h>
+#include "crypto/cryptlib.h"
+#include "crypto/ec2.h"
+#include "internal/list.h"
+#include "libctx.h"
+
+typedef struct thread_st THREAD;
+
+struct thread_st {
+    OSSL_LIST_MEMBER(thread, THREAD);
+    CRYPTO_THREAD_ID id;
+    EC2_THREAD own;
+};
+
+DEFINE_LIST_OF(thread, THREAD);
+
+typedef struct {
+    EC2_TABLES *tables;
+    EC2_HELPER *helper;
+    CRYPTO_RWLOCK *lock; /* for the list, and for making the key */
+    /* Keys are scarce, so only a context that uses these curves takes one. */
+    int has_key;
+    CRYPTO_THREAD_LOCAL key;
+    /* Freeing a context runs only the calling thread's stop handlers. */
+    OSSL_LIST(thread) threads;
+} CONTEXT;
+
+static CONTEXT *context_of(OSSL_LIB_CTX *libctx)
+{
+    return ossl_lib_ctx_get_data(libctx, OSSL_LIB_CTX_EC2_INDEX);
+}
+
+void *ossl_ec2_context_new(OSSL_LIB_CTX *libctx)
+{
+    CONTEXT *context = OPENSSL_zalloc(sizeof(*context));
+
+    if (context == NULL)
+        return NULL;
+    context->tables = ossl_ec2_tables_new();
+    context->lock = CRYPTO_THREAD_lock_new();
+    if (context->tables == NULL || context->lock == NULL) {
+        ossl_ec2_context_free(context);
+        return NULL;
+    }
+    return context;
+}
+
+static void thread_free(THREAD *thread)
+{
+    if (thread != NULL && thread->own.pools != NULL)
+        thread->own.pools_free(thread->own.pools);
+    OPENSSL_clear_free(thread, sizeof(*thread));
+}
+
+void ossl_ec2_context_free(void *data)
+{
+    CONTEXT *context = data;
+    THREAD *thread;
+
+    if (context == NULL)
+        return;
+    ossl_ec2_helper_free(context->helper);
+    if (context->has_key) {
+        ossl_init_thread_deregister(context);
+        CRYPTO_THREAD_cleanup_local(&context->key);
+    }
+    while ((thread = ossl_list_thread_head(&context->threads)) != NULL) {
+        ossl_list_thread_remove(&context->threads, thread);
+        thread_free(thread);
+    }
+    ossl_ec2_tables_free(context->tables);
+    CRYPTO_THREAD_lock_free(context->lock);
+    OPENSSL_free(context);
+}
+
+EC2_TABLES *ossl_ec2_tables(OSSL_LIB_CTX *libctx)
+{
+    const CONTEXT *context = context_of(libctx);
+
+    return context != NULL ? context->tables : NULL;
+}
+
+EC2_HELPER **ossl_ec2_helper_slot(OSSL_LIB_CTX *libctx)
+{
+    CONTEXT *context = context_of(libctx);
+
+    return context != NULL ? &context->helper : NULL;
+}
+
+/* After a fork the list holds dead threads, whose ids are reused: newest first. */
+static THREAD *find_by_id(CONTEXT *context, CRYPTO_THREAD_ID id)
+{
+    THREAD *thread = ossl_list_thread_tail(&context->threads);
+
+    while (thread != NULL && !CRYPTO_THREAD_compare_id(thread->id, id))
+        thread = ossl_list_thread_prev(thread);
+    return thread;
+}
+
+/* The thread may carry on afterwards, and then starts afresh. */
+static void thread_stop(void *libctx)
+{
+    CONTEXT *context = context_of(libctx);
+    THREAD *thread;
+
+    if (context == NULL || !CRYPTO_THREAD_write_lock(context->lock))
+        return;
+    /* An exiting thread has lost this already, if our key sorts before OpenSSL's. */
+    if ((thread = CRYPTO_THREAD_get_local(&context->key)) != NULL)
+        CRYPTO_THREAD_set_local(&context->key, NULL);
+    else
+        thread = find_by_id(context, CRYPTO_THREAD_get_current_id());
+    if (thread != NULL)
+        ossl_list_thread_remove(&context->threads, thread);
+    CRYPTO_THREAD_unlock(context->lock);
+    thread_free(thread);
+}
+
+static int make_key(CONTEXT *context)
+{
+    int ok;
+
+    if (!CRYPTO_THREAD_write_lock(context->lock))
+        return 0;
+    ok = context->has_key || CRYPTO_THREAD_init_local(&context->key, NULL);
+    if (ok && !context->has_key)
+        __atomic_store_n(&context->has_key, 1, __ATOMIC_RELEASE);
+    CRYPTO_THREAD_unlock(context->lock);
+    return ok;
+}
+
+static THREAD *thread_start(CONTEXT *context, OSSL_LIB_CTX *libctx)
+{
+    THREAD *thread = NULL;
+
+    if (!make_key(context)
+        || (thread = OPENSSL_zalloc(sizeof(*thread))) == NULL
+        || !ossl_init_thread_start(context, ossl_lib_ctx_get_concrete(libctx),
+            thread_stop)
+        || !CRYPTO_THREAD_write_lock(context->lock)) {
+        thread_free(thread);
+        return NULL;
+    }
+    thread->id = CRYPTO_THREAD_get_current_id();
+    if (CRYPTO_THREAD_set_local(&context->key, thread)) {
+        ossl_list_thread_insert_tail(&context->threads, thread);
+    } else {
+        thread_free(thread);
+        thread = NULL;
+    }
+    CRYPTO_THREAD_unlock(context->lock);
+    return thread;
+}
+
+EC2_THREAD *ossl_ec2_thread(OSSL_LIB_CTX *libctx, int create)
+{
+    CONTEXT *context = context_of(libctx);
+    THREAD *thread = NULL;
+
+    if (context == NULL)
+        return NULL;
+    if (__atomic_load_n(&context->has_key, __ATOMIC_ACQUIRE))
+        thread = CRYPTO_THREAD_get_local(&context->key);
+    if (thread == NULL && create) {
+        ERR_set_mark();
+        thread = thread_start(context, libctx);
+        ERR_pop_to_mark();
+    }
+    return thread != NULL ? &thread->own : NULL;
+}
+
+void ossl_ec2_find_workspace(OSSL_LIB_CTX *libctx, EC2_SINGLE *e)
+{
+    EC2_THREAD *thread = ossl_ec2_thread(libctx, 1);
+
+    e->workspace = thread != NULL ? ec2_align(thread->workspace) : NULL;
+}

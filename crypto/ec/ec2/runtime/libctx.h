@@ -1,0 +1,37 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* What a library context owns, for all its threads and for each of them. */
+
+#ifndef OSSL_CRYPTO_EC_EC2_RUNTIME_LIBCTX_H
+#define OSSL_CRYPTO_EC_EC2_RUNTIME_LIBCTX_H
+
+#include <openssl/types.h>
+#include "helper.h"
+#include "tables.h"
+
+/* Each of these returns NULL if memory is short, and raises no error. */
+
+EC2_TABLES *ossl_ec2_tables(OSSL_LIB_CTX *libctx);
+EC2_HELPER **ossl_ec2_helper_slot(OSSL_LIB_CTX *libctx);
+
+typedef struct ec2_pools_st EC2_POOLS; /* see ../../ec2_batch.h */
+
+/* Wiped and freed when the thread stops, or with the context. */
+typedef struct {
+    EC2_POOLS *pools;
+    void (*pools_free)(EC2_POOLS *pools);
+    /* Random words that were drawn ahead, to blind coordinates with */
+    size_t blinds_left;
+    uint64_t blinds[64];
+    unsigned char workspace[EC2_ALIGN + sizeof(EC2_WORKSPACE)];
+} EC2_THREAD;
+
+/* Of the calling thread. */
+EC2_THREAD *ossl_ec2_thread(OSSL_LIB_CTX *libctx, int create);
+/* Sets e->workspace to the calling thread's. */
+void ossl_ec2_find_workspace(OSSL_LIB_CTX *libctx, EC2_SINGLE *e);
+
+#endif

@@ -1,0 +1,33 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* What the pools and the helper thread need of the kernel. */
+
+#ifndef OSSL_CRYPTO_EC_EC2_RUNTIME_OS_H
+#define OSSL_CRYPTO_EC_EC2_RUNTIME_OS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t boot, wall; /* in nanoseconds */
+} EC2_TIME;
+
+typedef int EC2_CLOCK_FN(EC2_TIME *now);
+
+int ossl_ec2_os_time(EC2_TIME *now);
+/* For tests, before they start threads.  NULL restores the system's clocks. */
+void ossl_ec2_os_set_clock(EC2_CLOCK_FN *clock_fn);
+int ossl_ec2_os_entropy(unsigned char *out, size_t len);
+/*
+ * Zeroed pages that a child process gets zeroed, and that stay out of core
+ * dumps; NULL wherever that cannot be relied on.  The caller wipes them.
+ */
+void *ossl_ec2_os_pages_new(size_t len);
+void ossl_ec2_os_pages_free(void *pages, size_t len);
+/* The core that this thread is running on, or -1. */
+int ossl_ec2_os_core(void);
+
+#endif

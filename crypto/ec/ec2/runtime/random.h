@@ -1,0 +1,30 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* Where the secrets of this method are born. */
+
+#ifndef OSSL_CRYPTO_EC_EC2_RUNTIME_RANDOM_H
+#define OSSL_CRYPTO_EC_EC2_RUNTIME_RANDOM_H
+
+#include <openssl/types.h>
+#include "../scheme/job.h"
+#include "../scheme/nonce.h"
+
+/* Whether private random bytes come from an ordinary DRBG of OpenSSL's. */
+int ossl_ec2_random_is_stock(OSSL_LIB_CTX *libctx);
+
+/* Each of these raises an error if it fails. */
+
+int ossl_ec2_random_seed(OSSL_LIB_CTX *libctx, EC2_SEED *seed);
+/* Random elements, for ../curve/mul.h. */
+int ossl_ec2_random_blinds(OSSL_LIB_CTX *libctx, const EC2_FIELD *field, EC2_ELEMENT *blinds,
+    size_t count);
+/*
+ * Draws job->k uniformly from [1, n - 1], and overwrites job->p.  |fresh| mixes in
+ * the kernel's entropy, and needs a stock DRBG.
+ */
+int ossl_ec2_random_scalars(OSSL_LIB_CTX *libctx, const EC2_JOB *job, size_t count, int fresh);
+
+#endif

@@ -1,0 +1,125 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+#include <openssl/crypto.h>
+#include <openssl/err.h>
+#include "internal/nelem.h"
+#include "../curve/plan.h"
+#include "../curve/table.h"
+#include "../kernel/layout.h"
+#include "tables.h"
+
+EC2_OWNED_TABLE *ossl_ec2_table_new(const EC2_SINGLE *e, const EC2_POINT *p, int window,
+    int for_batches)
+{
+    EC2_TABLE table;
+    const size_t size = sizeof(EC2_OWNED_TABLE) + EC2_ALIGN
+        + ossl_ec2_table_init(e, &table, window, for_batches);
+    const size_t scratch_size = EC2_ALIGN + ec2_table_entries(&table) * sizeof(EC2_LAMBDA);
+    EC2_OWNED_TABLE *owned;
+    void *scratch;
+
+    ERR_set_mark();
+    owned = OPENSSL_malloc(size);
+    scratch = OPENSSL_malloc(scratch_size);
+    ERR_pop_to_mark();
+    if (owned != NULL && scratch != NULL) {
+        ossl_ec2_table_build(e, &table, ec2_align(owned + 1), p, ec2_align(scratch));
+        owned->table = table;
+        owned->size = size;
+    } else {
+        OPENSSL_free(owned);
+        owned = NULL;
+    }
+    OPENSSL_clear_free(scratch, scratch_size);
+    return owned;
+}
+
+void ossl_ec2_table_free(EC2_OWNED_TABLE *table)
+{
+    if (table != NULL)
+        OPENSSL_clear_free(table, table->size);
+}
+
+/* One for each built-in curve.  With no lock, a fork cannot catch one held. */
+struct ec2_tables_st {
+    size_t uses, verifications;
+    EC2_OWNED_TABLE *single[EC2_SINGLE_LANES], *wide[EC2_SINGLE_LANES]; /* by lanes, less 1 */
+    EC2_OWNED_TABLE *batch[EC2_MAX_WINDOW + 1]; /* by window */
+};
+
+EC2_TABLES *ossl_ec2_tables_new(void)
+{
+    return OPENSSL_zalloc(ossl_ec2_curve_count * sizeof(EC2_TABLES));
+}
+
+void ossl_ec2_tables_free(EC2_TABLES *tables)
+{
+    size_t i, j;
+
+    for (i = 0; tables != NULL && i < ossl_ec2_curve_count; i++) {
+        for (j = 0; j < OSSL_NELEM(tables[i].single); j++) {
+            OPENSSL_free(tables[i].single[j]);
+            OPENSSL_free(tables[i].wide[j]);
+        }
+        for (j = 0; j < OSSL_NELEM(tables[i].batch); j++)
+            OPENSSL_free(tables[i].batch[j]);
+    }
+    OPENSSL_free(tables);
+}
+
+/* Threads that race both build the table, and the loser frees its own. */
+static const EC2_TABLE *table_in(EC2_OWNED_TABLE **slot, const EC2_SINGLE *e, int window,
+    int for_batches)
+{
+    EC2_OWNED_TABLE *table = __atomic_load_n(slot, __ATOMIC_ACQUIRE), *mine;
+
+    if (table != NULL)
+        return &table->table;
+    if ((mine = ossl_ec2_table_new(e, &e->curve->g, window, for_batches)) == NULL)
+        return NULL;
+    if (__atomic_compare_exchange_n(slot, &table, mine, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        return &mine->table;
+    ossl_ec2_table_free(mine);
+    return &table->table;
+}
+
+/* Stops counting there, so that threads then only read the count. */
+static int passes(size_t *count, size_t uses, size_t limit)
+{
+    return __atomic_load_n(count, __ATOMIC_RELAXED) > limit
+        || __atomic_add_fetch(count, uses, __ATOMIC_RELAXED) > limit;
+}
+
+static void find(EC2_TABLES *own, EC2_SINGLE *e, size_t uses)
+{
+    if (passes(&own->uses, uses, EC2_USES_BEFORE_TABLE))
+        e->table = table_in(&own->single[e->gf.ops->lanes - 1], e, EC2_SINGLE_WINDOW, 0);
+}
+
+void ossl_ec2_tables_find(EC2_TABLES *tables, EC2_SINGLE *e)
+{
+    if (tables != NULL)
+        find(&tables[e->curve->id], e, 1);
+}
+
+void ossl_ec2_tables_find_public(EC2_TABLES *tables, EC2_SINGLE *e, size_t uses)
+{
+    if (tables == NULL)
+        return;
+    tables += e->curve->id;
+    if (passes(&tables->verifications, uses, EC2_USES_BEFORE_PUBLIC_TABLE))
+        e->table = table_in(&tables->wide[e->gf.ops->lanes - 1], e,
+            ossl_ec2_plan_public_window(e), 0);
+    if (e->table == NULL)
+        find(tables, e, uses);
+}
+
+int ossl_ec2_tables_find_batch(EC2_TABLES *tables, EC2_BATCH *b)
+{
+    if (tables != NULL)
+        b->table = table_in(&tables[b->single.curve->id].batch[b->window], &b->single, b->window, 1);
+    return b->table != NULL;
+}

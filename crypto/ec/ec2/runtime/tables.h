@@ -1,0 +1,34 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* Tables on the heap.  When memory is short there is no table, and no error. */
+
+#ifndef OSSL_CRYPTO_EC_EC2_RUNTIME_TABLES_H
+#define OSSL_CRYPTO_EC_EC2_RUNTIME_TABLES_H
+
+#include "../curve/curve.h"
+
+typedef struct {
+    EC2_TABLE table;
+    size_t size; /* of the allocation that starts here */
+} EC2_OWNED_TABLE;
+
+EC2_OWNED_TABLE *ossl_ec2_table_new(const EC2_SINGLE *e, const EC2_POINT *p, int window,
+    int for_batches);
+void ossl_ec2_table_free(EC2_OWNED_TABLE *table);
+
+/* The tables of the built-in generators, which threads share without a lock. */
+typedef struct ec2_tables_st EC2_TABLES;
+
+EC2_TABLES *ossl_ec2_tables_new(void);
+void ossl_ec2_tables_free(EC2_TABLES *tables);
+/* Counts a use, and sets e->table once the uses have paid for it. */
+void ossl_ec2_tables_find(EC2_TABLES *tables, EC2_SINGLE *e);
+/* The same for some verifications, which in time get a wider table. */
+void ossl_ec2_tables_find_public(EC2_TABLES *tables, EC2_SINGLE *e, size_t uses);
+/* Sets b->table, or returns 0. */
+int ossl_ec2_tables_find_batch(EC2_TABLES *tables, EC2_BATCH *b);
+
+#endif

@@ -1,0 +1,49 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* Per-thread pools of key pairs and of ECDSA nonces.  ec2_batch.c has their rules. */
+
+#ifndef OSSL_CRYPTO_EC_EC2_BATCH_H
+#define OSSL_CRYPTO_EC_EC2_BATCH_H
+
+#include "ec2/runtime/libctx.h"
+#include "ec2/scheme/job.h"
+
+typedef struct ec2_pool_st EC2_POOL;
+
+/* Who asks for an entry. */
+typedef struct {
+    OSSL_LIB_CTX *libctx;
+    const EC2_CURVE *curve;
+    int key_flags; /* of the EC_KEY */
+} EC2_POOL_USER;
+
+/*
+ * Takes an entry and returns 1.  For EC2_TASK_KEYGEN it is the item's k and p, and
+ * for EC2_TASK_SIGN its inverse and r; the caller wipes them.  Or returns 0,
+ * leaving the error queue alone: the caller then serves itself, and passes *pool
+ * to ossl_ec2_pool_served() when it is done.
+ */
+int ossl_ec2_pool_take(const EC2_POOL_USER *user, EC2_TASK task, EC2_ITEM *item, EC2_POOL **pool);
+void ossl_ec2_pool_served(EC2_POOL *pool);
+/* Between a call with 1 and its call with 0, this thread takes no entry. */
+void ossl_ec2_pool_bypass(int on);
+
+/* Why no pool would serve this user in the calling thread, or NULL. */
+const char *ossl_ec2_pool_obstacle(const EC2_POOL_USER *user);
+/* Plans a refill, by the current settings.  Returns 0 if single operations are to serve. */
+int ossl_ec2_pool_plan(EC2_JOB *job, const EC2_CURVE *curve);
+
+typedef struct {
+    uint64_t taken; /* entries, since the thread first used the context */
+    uint64_t refills;
+    size_t entry_bytes; /* mapped now */
+    size_t scratch_bytes;
+} EC2_POOL_STATS;
+
+/* Of the calling thread. */
+void ossl_ec2_pool_stats(OSSL_LIB_CTX *libctx, EC2_POOL_STATS *stats);
+
+#endif

@@ -1,0 +1,143 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* The planner's choices, for ISAs with made-up costs, so that tuning cannot move them. */
+
+#include "ec2_testutil.h"
+
+#define FAST 15000 /* cycles for k g alone, with a carry-less multiplier */
+#define SLOW 200000 /* and without one */
+
+static EC2_WORKSPACE workspace;
+
+static const EC2_ISA *isa_costing(const EC2_ISA *like, uint32_t batch_cost, uint32_t single_cost)
+{
+    EC2_TUNING *tuning = ec2t_memory(ossl_ec2_field_count * sizeof(*tuning));
+    EC2_ISA *isa = ec2t_memory(sizeof(*isa));
+    size_t i;
+
+    for (i = 0; i < ossl_ec2_field_count; i++) {
+        tuning[i].window = 7;
+        tuning[i].size = EC2_MAX_BATCH;
+        tuning[i].batch_cost = batch_cost;
+        tuning[i].single_cost = single_cost;
+    }
+    *isa = *like;
+    isa->tuning = tuning;
+    return isa;
+}
+
+/* Nothing runs, so the operations need only claim to have so many lanes. */
+static EC2_SINGLE single(int nid, size_t lanes, uint32_t cost)
+{
+    EC2_BLOCK_OPS *ops = ec2t_memory(sizeof(*ops));
+    EC2_SINGLE e;
+
+    ec2_single_init(&e, ossl_ec2_builtin(ec2t_group(nid)), isa_costing(ossl_ec2_isas, 1, cost));
+    ops->lanes = lanes;
+    e.gf.ops = ops;
+    e.workspace = &workspace;
+    return e;
+}
+
+static const struct {
+    int nid;
+    size_t lanes;
+    uint32_t cost;
+    EC2_ALGORITHM secret, public;
+    int shares;
+} singles[] = {
+    { NID_sect233r1, 2, FAST, EC2_BY_LADDER, EC2_BY_LADDER, 1 },
+    { NID_sect233r1, 1, SLOW, EC2_BY_LADDER, EC2_BY_HALVING, 0 },
+    { NID_sect163r2, 1, SLOW, EC2_BY_LADDER, EC2_BY_LADDER, 0 },
+    { NID_curve2251, 1, SLOW, EC2_BY_LADDER, EC2_BY_LADDER, 0 },
+    { NID_sect233k1, 2, FAST, EC2_BY_TAU, EC2_BY_TAU, 1 },
+    { NID_sect233k1, 1, FAST, EC2_BY_TAU, EC2_BY_TAU_NAF, 0 },
+    { NID_gls254, 2, FAST, EC2_BY_GLS, EC2_BY_GLS, 0 },
+};
+
+static int test_single(int i)
+{
+    EC2_SINGLE e;
+    int ok;
+
+    ec2t_start(i);
+    e = single(singles[i].nid, singles[i].lanes, singles[i].cost);
+    ok = TEST_int_eq(ossl_ec2_plan_secret(&e), singles[i].secret)
+        && TEST_int_eq(ossl_ec2_plan_public(&e), singles[i].public)
+        && TEST_int_eq(ossl_ec2_plan_shared_bits(&e) > 0, singles[i].shares);
+    e.workspace = NULL;
+    return ec2t_finish(ok && TEST_int_eq(ossl_ec2_plan_secret(&e), EC2_BY_LADDER)
+        && TEST_int_eq(ossl_ec2_plan_public(&e), EC2_BY_LADDER)
+        && TEST_int_eq(ossl_ec2_plan_shared_bits(&e), 0));
+}
+
+static int test_second_thread(void)
+{
+    EC2_SINGLE small, large;
+
+    ec2t_start(0);
+    small = single(NID_sect233r1, 2, FAST);
+    large = single(NID_sect571r1, 2, 6 * FAST);
+    return ec2t_finish(TEST_false(ossl_ec2_plan_second_thread(&small))
+        && TEST_true(ossl_ec2_plan_second_thread(&large)));
+}
+
+static EC2_BATCH batch(int nid, int backend, uint32_t cost)
+{
+    const EC2_SINGLE e = single(nid, 1, FAST);
+    EC2_BATCH b;
+
+    ossl_ec2_plan_tuned(&b, &e, isa_costing(ossl_ec2_plan_batch_isa(0, backend, e.gf.field), cost, 0));
+    b.forced = 0;
+    return b;
+}
+
+static int test_batches(void)
+{
+    EC2_BATCH cheap, sliced, dear, koblitz;
+    int ok;
+
+    ec2t_start(0);
+    cheap = batch(NID_sect233r1, EC2_CLMUL, FAST / 4);
+    sliced = batch(NID_sect233r1, EC2_BITSLICE, FAST / 2);
+    dear = batch(NID_sect233r1, EC2_CLMUL, FAST);
+    koblitz = batch(NID_sect233k1, EC2_BITSLICE, FAST / 2);
+    ok = TEST_false(ossl_ec2_plan_comb(&cheap, 1)) && TEST_true(ossl_ec2_plan_comb(&cheap, 8))
+        && TEST_false(ossl_ec2_plan_comb(&sliced, 8)) && TEST_true(ossl_ec2_plan_comb(&sliced, 64))
+        && TEST_false(ossl_ec2_plan_comb(&dear, EC2_MAX_BATCH))
+        && TEST_int_eq(ossl_ec2_plan_points(&cheap, 64), EC2_BY_LADDER)
+        && TEST_int_eq(ossl_ec2_plan_points(&sliced, 8), EC2_ONE_BY_ONE)
+        && TEST_int_eq(ossl_ec2_plan_points(&koblitz, 64), EC2_ONE_BY_ONE)
+        && TEST_false(ossl_ec2_plan_own_table(&cheap, 16))
+        && TEST_true(ossl_ec2_plan_own_table(&cheap, 512));
+    dear.forced = 1;
+    return ec2t_finish(ok && TEST_true(ossl_ec2_plan_comb(&dear, 1))
+        && TEST_int_eq(ossl_ec2_plan_points(&dear, 1), EC2_BY_LADDER));
+}
+
+/* With no CPU features, only the portable ISAs are left, and a named back end is obeyed. */
+static int test_isas(void)
+{
+    EC2_SINGLE e;
+    EC2_BATCH few, named;
+
+    ec2t_start(0);
+    e = single(NID_sect233r1, 1, SLOW);
+    ossl_ec2_plan_items(&few, &e, 0, EC2_BACKEND_AUTO, 2, 0);
+    ossl_ec2_plan_items(&named, &e, 0, EC2_BITSLICE, 2, 0);
+    return ec2t_finish(TEST_ptr_eq(ossl_ec2_plan_single_isa(0), ossl_ec2_isas)
+        && TEST_ptr_eq(few.isa, ossl_ec2_isas) && TEST_size_t_eq(few.size, 2)
+        && TEST_int_eq(named.isa->backend, EC2_BITSLICE) && TEST_uint_eq(named.isa->needs, 0));
+}
+
+int setup_tests(void)
+{
+    ADD_ALL_TESTS(test_single, OSSL_NELEM(singles));
+    ADD_TEST(test_second_thread);
+    ADD_TEST(test_batches);
+    ADD_TEST(test_isas);
+    return 1;
+}

@@ -1,0 +1,233 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* Verification on two threads. */
+
+#include "ec2_testutil.h"
+#include "ec2/curve/sum.h"
+#include "ec2/method/verifying.h"
+#include "ec2/runtime/threads.h"
+#include <openssl/thread.h>
+
+#if !defined(OPENSSL_NO_DEFAULT_THREAD_POOL) && defined(__linux__)
+#define HAVE_HELPER
+#include <dirent.h>
+#include <pthread.h>
+#include <unistd.h>
+#include <sys/wait.h>
+#endif
+
+static const unsigned char digest[64] = { 1, 2, 3 };
+
+/* The division of the work, without threads: every curve, ISA and verdict. */
+static int test_shares(int i)
+{
+    const EC2_CURVE *curve = &ossl_ec2_curves[i];
+    const EC_GROUP *group;
+    size_t isa;
+    int ok = 1, round;
+
+    ec2t_start(i);
+    group = ec2t_group(OBJ_sn2nid(curve->name));
+    for (round = 0; ok && round < 3 * ec2t_rounds(); round++) {
+        EC_KEY *key = ec2t_key(group, ec2t_random_scalar(group->order));
+        ECDSA_SIG *sig = ECDSA_do_sign(digest, sizeof(digest), key);
+        EC2_ITEM item;
+        EC2_SINGLE e;
+        EC2_JOB job;
+        EC2_SUM sum;
+
+        EC2T_EACH_SINGLE_ISA (isa) {
+            if (!ok)
+                break;
+            ossl_ec2_single(&e, curve);
+            /* First with no table, and then with the wide one. */
+            while (round > 0 && (e.table == NULL || e.table->window == EC2_SINGLE_WINDOW)) {
+                e.table = NULL;
+                ossl_ec2_tables_find_public(ossl_ec2_tables(NULL), &e, 1);
+            }
+            ossl_ec2_find_workspace(NULL, &e);
+            ossl_ec2_job_of_one(&job, &item, &e);
+            EC2T_MUST(ossl_ec2_load_sig_var(&curve->n, &item.r, &item.s, sig)
+                && ossl_ec2_point_to_words(curve->field, &item.p, key->pub_key));
+            ossl_ec2_ecdsa_digest(&curve->n, &item.z, digest + round % 2, sizeof(digest) - round % 2);
+            ossl_ec2_ecdsa_weights_var(&job, 1);
+            ossl_ec2_sum_begin_var(&sum, &e, &item.z, &item.s, &item.p, &item.r, 2);
+            ossl_ec2_sum_part_var(&sum, 1, e.workspace);
+            ossl_ec2_sum_part_var(&sum, 0, e.workspace);
+            /* The fallback must not get the chance to mend a wrong part. */
+            memset(&item.z, 0, sizeof(item.z));
+            ok = TEST_int_eq(ossl_ec2_sum_end_var(&sum), round % 2 == 0);
+        }
+        ECDSA_SIG_free(sig);
+    }
+    return ec2t_finish(ok);
+}
+
+#ifdef HAVE_HELPER
+typedef struct {
+    OSSL_LIB_CTX *libctx;
+    EC_KEY *key;
+    ECDSA_SIG *sig;
+} FIXTURE;
+
+static int count_threads(void)
+{
+    DIR *tasks = opendir("/proc/self/task");
+    int count = -2;
+
+    while (tasks != NULL && readdir(tasks) != NULL)
+        count++;
+    if (tasks != NULL)
+        closedir(tasks);
+    return count;
+}
+
+static int set_up(FIXTURE *f, int nid)
+{
+    memset(f, 0, sizeof(*f));
+    return TEST_ptr(f->libctx = OSSL_LIB_CTX_new())
+        && TEST_ptr(f->key = EC_KEY_new_by_curve_name_ex(f->libctx, NULL, nid))
+        && TEST_true(EC_KEY_generate_key(f->key))
+        && TEST_ptr(f->sig = ECDSA_do_sign(digest, sizeof(digest), f->key));
+}
+
+static int tear_down(FIXTURE *f, int ok)
+{
+    ECDSA_SIG_free(f->sig);
+    EC_KEY_free(f->key);
+    OSSL_LIB_CTX_free(f->libctx);
+    return ok;
+}
+
+static int verdicts_are_right(const FIXTURE *f, int times)
+{
+    while (times-- > 0)
+        if (ECDSA_do_verify(digest, sizeof(digest), f->sig, f->key) != 1
+            || ECDSA_do_verify(digest + 1, sizeof(digest) - 1, f->sig, f->key) != 0)
+            return 0;
+    return 1;
+}
+
+/* On a busy machine the caller often takes its offer back, but not for ever. */
+static int helper_helps(const FIXTURE *f)
+{
+    int tries;
+
+    for (tries = 0; tries < 100000 && ossl_ec2_helper_parts(*ossl_ec2_helper_slot(f->libctx)) < 3; tries++)
+        if (!verdicts_are_right(f, 1))
+            return 0;
+    return ossl_ec2_helper_parts(*ossl_ec2_helper_slot(f->libctx)) >= 3;
+}
+
+static int only_when_allowed(int i)
+{
+    static const int nids[] = { NID_sect571r1, NID_sect571k1, NID_sect233r1 };
+    FIXTURE f;
+    int threads, tries;
+    int ok = set_up(&f, nids[i]) && TEST_true(verdicts_are_right(&f, 10))
+        && TEST_ptr_null(*ossl_ec2_helper_slot(f.libctx))
+        && TEST_true(OSSL_set_max_threads(f.libctx, 1));
+
+    if (nids[i] == NID_sect233r1)
+        return tear_down(&f, ok && TEST_true(verdicts_are_right(&f, 10)) && TEST_ptr_null(*ossl_ec2_helper_slot(f.libctx)));
+    ok = ok && TEST_true(helper_helps(&f))
+        && TEST_size_t_eq(ossl_ec2_threads_reserve(f.libctx, 5), 1);
+    threads = count_threads();
+    tear_down(&f, ok);
+    /* A thread that has been joined may stay listed for a moment. */
+    for (tries = 0; tries < 1000 && count_threads() >= threads; tries++)
+        usleep(1000);
+    return ok && TEST_int_lt(count_threads(), threads);
+}
+
+/*
+ * A child hangs in AddressSanitizer's allocator if the fork caught a thread there.
+ * So the forks come after the callers have started and built the tables, and
+ * before they end.
+ */
+static size_t settled;
+static int forks_are_over;
+
+static void *verify_often(void *f)
+{
+    int ok = verdicts_are_right(f, 100);
+
+    __atomic_fetch_add(&settled, 1, __ATOMIC_SEQ_CST);
+    while (!__atomic_load_n(&forks_are_over, __ATOMIC_SEQ_CST))
+        ok &= verdicts_are_right(f, 1);
+    OPENSSL_thread_stop();
+    return ok ? f : NULL;
+}
+
+/* Children are forked while other callers compete for the helper. */
+static int contention_and_fork(void)
+{
+    pthread_t callers[3];
+    FIXTURE f;
+    size_t i, started = 0;
+    int ok = set_up(&f, NID_sect571k1) && TEST_true(OSSL_set_max_threads(f.libctx, 8))
+        && TEST_true(helper_helps(&f));
+
+    for (; ok && started < OSSL_NELEM(callers); started += ok)
+        ok = TEST_int_eq(pthread_create(&callers[started], NULL, verify_often, &f), 0);
+    while (__atomic_load_n(&settled, __ATOMIC_SEQ_CST) < started)
+        usleep(1000);
+    for (i = 0; ok && i < 10; i++) {
+        const pid_t child = fork();
+        int status;
+
+        if (child == 0) {
+            alarm(60);
+            ok = ossl_ec2_helper_parts(*ossl_ec2_helper_slot(f.libctx)) == 0 && verdicts_are_right(&f, 3);
+            ossl_ec2_helper_free(*ossl_ec2_helper_slot(f.libctx));
+            _exit(!ok);
+        }
+        ok = TEST_int_eq(waitpid(child, &status, 0), child) && TEST_int_eq(status, 0);
+    }
+    __atomic_store_n(&forks_are_over, 1, __ATOMIC_SEQ_CST);
+    while (started-- > 0) {
+        void *result;
+
+        ok &= TEST_int_eq(pthread_join(callers[started], &result), 0) && TEST_ptr(result);
+    }
+    return tear_down(&f, ok);
+}
+#endif
+
+/* Runs a test of the second thread, where there can be one. */
+#ifdef HAVE_HELPER
+#define WITH_HELPER(call) \
+    (has_fork_detection() ? (call) : TEST_skip("no second thread: this kernel does not wipe pages on fork"))
+
+static int has_fork_detection(void)
+{
+    void *page = ossl_ec2_os_pages_new(1);
+    const int found = page != NULL;
+
+    ossl_ec2_os_pages_free(page, 1);
+    return found;
+}
+#else
+#define WITH_HELPER(call) TEST_skip("no second thread: it needs Linux and the default thread pool")
+#endif
+
+static int test_only_when_allowed(int i)
+{
+    return WITH_HELPER(only_when_allowed(i));
+}
+
+static int test_contention_and_fork(void)
+{
+    return WITH_HELPER(contention_and_fork());
+}
+
+int setup_tests(void)
+{
+    ADD_ALL_TESTS(test_shares, (int)ossl_ec2_curve_count);
+    ADD_ALL_TESTS(test_only_when_allowed, 3);
+    ADD_TEST(test_contention_and_fork);
+    return 1;
+}
