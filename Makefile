@@ -160,6 +160,23 @@ INSTALL_CASES = clone:destdir archive:prefix
 test-install: ## Install the last commit, and use it with the sources gone: [INSTALL_CASES=]
 	+@CONFIGURE_OPTIONS='$(CONFIGURE_OPTIONS)' tools/test-install.sh $(INSTALL_CASES)
 
+MODULE = providers/ec2.so
+# The ossl-modules folder of the openssl on the PATH
+MODULE_DIR = $(shell openssl info -modulesdir)
+
+.PHONY: module
+module: build_generated $(MODULE) ## Build only ec2.so, the module for another OpenSSL
+
+.PHONY: install-module
+install-module: module ## Install only that module: [MODULE_DIR=] [DESTDIR=]
+	@test -n "$(MODULE_DIR)" || { echo "Set MODULE_DIR to the host's ossl-modules folder." >&2; exit 1; }
+	install -D -m 755 "$(EC2_BUILD_DIR)/$(MODULE)" "$(DESTDIR)$(MODULE_DIR)/ec2.so"
+
+.PHONY: test-module
+test-module: build_sw ## Test that module in other openssl and node programs: [HOSTS=]
+	@EC2_MODULE_HOSTS="$(foreach host,$(HOSTS),$(if $(findstring /,$(host)),$(abspath $(host)),$(host)))" \
+	    $(MAKE) run_tests TESTS=test_ec2_module
+
 .PHONY: image
 image: ## Build the container image: [IMAGE=] [BASE=] [ENGINE=docker|buildah]
 	@tools/image.sh build

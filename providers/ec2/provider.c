@@ -1,0 +1,245 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/* The module's entry point, and what it tells the host about itself. */
+
+#include "module.h"
+#include <stdlib.h>
+#include <openssl/ec2.h>
+#include <openssl/provider.h>
+
+static OSSL_FUNC_provider_teardown_fn teardown;
+static OSSL_FUNC_provider_gettable_params_fn gettable_params;
+static OSSL_FUNC_provider_get_params_fn get_params;
+static OSSL_FUNC_provider_get_capabilities_fn get_capabilities;
+
+#define PARAM_POOL "pool"
+#define PARAM_POOL_REASON "pool-reason"
+
+/* The default provider of the module's libcrypto, which is never unloaded */
+static OSSL_PROVIDER *own_default;
+
+static void load_own_default(void)
+{
+    own_default = OSSL_PROVIDER_load(NULL, "default");
+}
+
+/* What serves B-233 on the calling thread; see OSSL_EC2_info(3). */
+typedef struct {
+    const char *backend, *isa, *single_isa, *pool, *pool_reason;
+} INFO;
+
+static int get_info(EC2_MODULE *module, INFO *info)
+{
+    EVP_PKEY_CTX *ctx = EVP_PKEY_CTX_new_from_name(NULL, "EC", NULL);
+    EVP_PKEY *key = NULL;
+    const char *no_pool;
+    const int ok = ctx != NULL && EVP_PKEY_paramgen_init(ctx) > 0
+        && EVP_PKEY_CTX_set_group_name(ctx, "B-233") > 0 && EVP_PKEY_paramgen(ctx, &key) > 0;
+
+    if (ok) {
+        no_pool = ossl_ec2_generator_begin(module);
+        ossl_ec2_generator_end(no_pool);
+        info->backend = OSSL_EC2_info(NULL, NULL, key, OSSL_EC2_INFO_BACKEND);
+        info->isa = OSSL_EC2_info(NULL, NULL, key, OSSL_EC2_INFO_ISA);
+        info->single_isa = OSSL_EC2_info(NULL, NULL, key, OSSL_EC2_INFO_SINGLE_ISA);
+        info->pool = no_pool != NULL ? "off" : OSSL_EC2_info(NULL, NULL, key, OSSL_EC2_INFO_POOL);
+        info->pool_reason = no_pool != NULL ? no_pool : OSSL_EC2_info(NULL, NULL, key, OSSL_EC2_INFO_POOL_REASON);
+    }
+    EVP_PKEY_free(key);
+    EVP_PKEY_CTX_free(ctx);
+    return ok;
+}
+
+/* The host keeps the pointer, so the text is written once. */
+static const char *get_buildinfo(EC2_MODULE *module)
+{
+    char line[400], *text = __atomic_load_n(&module->buildinfo, __ATOMIC_ACQUIRE), *mine;
+    INFO info;
+
+    if (text != NULL)
+        return text;
+    if (__atomic_load_n(&module->host_default, __ATOMIC_ACQUIRE) == NULL)
+        return "idle, because the default provider is not active";
+    if (!get_info(module, &info))
+        return NULL;
+    BIO_snprintf(line, sizeof(line), "%s; batches: %s on %s; single operations: %s; pool: %s (%s)",
+        OPENSSL_FULL_VERSION_STR, info.backend, info.isa, info.single_isa, info.pool, info.pool_reason);
+    if ((mine = OPENSSL_strdup(line)) == NULL
+        || __atomic_compare_exchange_n(&module->buildinfo, &text, mine, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        return mine;
+    OPENSSL_free(mine);
+    return text;
+}
+
+static const OSSL_PARAM *gettable_params(void *provctx)
+{
+    static const OSSL_PARAM gettable[] = {
+        OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_NAME, NULL, 0),
+        OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_VERSION, NULL, 0),
+        OSSL_PARAM_utf8_ptr(OSSL_PROV_PARAM_BUILDINFO, NULL, 0),
+        OSSL_PARAM_DEFN(OSSL_PROV_PARAM_STATUS, OSSL_PARAM_INTEGER, NULL, 0),
+        OSSL_PARAM_utf8_ptr(PARAM_POOL, NULL, 0),
+        OSSL_PARAM_utf8_ptr(PARAM_POOL_REASON, NULL, 0),
+        OSSL_PARAM_END
+    };
+
+    return gettable;
+}
+
+static int get_param(EC2_MODULE *module, OSSL_PARAM *p)
+{
+    const char *text;
+    INFO info;
+
+    if (strcmp(p->key, OSSL_PROV_PARAM_NAME) == 0)
+        return OSSL_PARAM_set_utf8_ptr(p, "ec2-batch binary curve provider");
+    if (strcmp(p->key, OSSL_PROV_PARAM_VERSION) == 0)
+        return OSSL_PARAM_set_utf8_ptr(p, OPENSSL_VERSION_STR);
+    if (strcmp(p->key, OSSL_PROV_PARAM_BUILDINFO) == 0)
+        return (text = get_buildinfo(module)) != NULL && OSSL_PARAM_set_utf8_ptr(p, text);
+    if (strcmp(p->key, OSSL_PROV_PARAM_STATUS) == 0)
+        return OSSL_PARAM_set_int(p, 1);
+    if (strcmp(p->key, PARAM_POOL) == 0)
+        return get_info(module, &info) && OSSL_PARAM_set_utf8_ptr(p, info.pool);
+    if (strcmp(p->key, PARAM_POOL_REASON) == 0)
+        return get_info(module, &info) && OSSL_PARAM_set_utf8_ptr(p, info.pool_reason);
+    return 1;
+}
+
+static int get_params(void *provctx, OSSL_PARAM params[])
+{
+    for (; params != NULL && params->key != NULL; params++)
+        if (!get_param(provctx, params))
+            return 0;
+    return 1;
+}
+
+typedef struct {
+    OSSL_CALLBACK *callback;
+    void *arg;
+} RECEIVER;
+
+static int pass_ec_group(const OSSL_PARAM params[], void *arg)
+{
+    const OSSL_PARAM *p = OSSL_PARAM_locate_const(params, OSSL_CAPABILITY_TLS_GROUP_ALG);
+    const RECEIVER *receiver = arg;
+    const char *algorithm;
+
+    if (p == NULL || !OSSL_PARAM_get_utf8_string_ptr(p, &algorithm) || strcmp(algorithm, "EC") != 0)
+        return 1;
+    return receiver->callback(params, receiver->arg);
+}
+
+static int host_is_before_3_5(const EC2_MODULE *module)
+{
+    char *version = NULL;
+    OSSL_PARAM params[2];
+
+    params[0] = OSSL_PARAM_construct_utf8_ptr(OSSL_PROV_PARAM_CORE_VERSION, &version, 0);
+    params[1] = OSSL_PARAM_construct_end();
+    return ossl_ec2_host.get_params(module->handle, params) && version != NULL
+        && strncmp(version, "3.", 2) == 0 && atoi(version + 2) < 5;
+}
+
+/*
+ * An early libssl drops a TLS group unless the provider that declares it also
+ * manages its keys.  So the module declares the host's EC groups once more.
+ */
+static int get_capabilities(void *provctx, const char *capability, OSSL_CALLBACK *callback,
+    void *arg)
+{
+    EC2_MODULE *module = provctx;
+    const OSSL_CORE_HANDLE *host = __atomic_load_n(&module->host_default, __ATOMIC_ACQUIRE);
+    const OSSL_DISPATCH *entry;
+    RECEIVER receiver;
+
+    if (host == NULL || OPENSSL_strcasecmp(capability, "TLS-GROUP") != 0 || !host_is_before_3_5(module))
+        return 1;
+    receiver.callback = callback;
+    receiver.arg = arg;
+    entry = ossl_ec2_find_function(ossl_ec2_host.provider_dispatch(host), OSSL_FUNC_PROVIDER_GET_CAPABILITIES);
+    return entry == NULL
+        || OSSL_FUNC_provider_get_capabilities(entry)(ossl_ec2_host.provider_ctx(host), capability,
+            pass_ec_group, &receiver);
+}
+
+/* The host calls this under its lock, for each provider that is or becomes active. */
+static int notice_provider(const OSSL_CORE_HANDLE *provider, void *provctx)
+{
+    EC2_MODULE *module = provctx;
+
+    /* No function tells whether RAND_set1_random_provider() has chosen it. */
+    if (ossl_ec2_find_function(ossl_ec2_host.provider_dispatch(provider), OSSL_FUNC_PROVIDER_RANDOM_BYTES) != NULL)
+        __atomic_store_n(&module->host_has_random_provider, 1, __ATOMIC_RELAXED);
+    if (module->host_default != NULL || strcmp(ossl_ec2_host.provider_name(provider), "default") != 0)
+        return 1;
+    /* Prime keys need it for as long as the module lives. */
+    if (!ossl_ec2_host.provider_up_ref(provider, 0))
+        return 0;
+    ossl_ec2_make_routes(module, own_default, provider);
+    __atomic_store_n(&module->host_default, provider, __ATOMIC_RELEASE);
+    return 1;
+}
+
+static int ignore_provider(const OSSL_CORE_HANDLE *provider, void *provctx)
+{
+    return 1;
+}
+
+static int ignore_properties(const char *properties, void *provctx)
+{
+    return 1;
+}
+
+static void teardown(void *provctx)
+{
+    EC2_MODULE *module = provctx;
+
+    if (module->is_registered)
+        ossl_ec2_host.deregister_child_cb(module->handle);
+    ossl_ec2_child_free(module);
+    if (module->host_default != NULL)
+        ossl_ec2_host.provider_free(module->host_default, 0);
+    OPENSSL_free(module->buildinfo);
+    OPENSSL_free(module);
+}
+
+int OSSL_provider_init(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in,
+    const OSSL_DISPATCH **out, void **provctx)
+{
+    static const OSSL_DISPATCH functions[] = {
+        EC2_ENTRY(PROVIDER_TEARDOWN, teardown),
+        EC2_ENTRY(PROVIDER_GETTABLE_PARAMS, gettable_params),
+        EC2_ENTRY(PROVIDER_GET_PARAMS, get_params),
+        EC2_ENTRY(PROVIDER_GET_CAPABILITIES, get_capabilities),
+        EC2_ENTRY(PROVIDER_QUERY_OPERATION, ossl_ec2_query_routes),
+        OSSL_DISPATCH_END
+    };
+    static CRYPTO_ONCE once = CRYPTO_ONCE_STATIC_INIT;
+    EC2_MODULE *module;
+
+    if (!ossl_ec2_host_attach(handle, in) || !CRYPTO_THREAD_run_once(&once, load_own_default)
+        || own_default == NULL || (module = OPENSSL_zalloc(sizeof(*module))) == NULL)
+        return 0;
+    module->handle = handle;
+    /* It goes back only to the libcrypto that made it, where this cast holds. */
+    module->host_libctx = (OSSL_LIB_CTX *)ossl_ec2_host.get_libctx(handle);
+
+    if (ossl_ec2_child_new(module, in)) {
+        module->for_keys = module->for_operations = *(PROV_CTX *)OSSL_PROVIDER_get0_provider_ctx(own_default);
+        ossl_prov_ctx_set0_libctx(&module->for_keys, NULL);
+        ossl_prov_ctx_set0_libctx(&module->for_operations, module->child);
+        module->is_registered = ossl_ec2_host.register_child_cb(handle, notice_provider,
+            ignore_provider, ignore_properties, module);
+    }
+    if (!module->is_registered) {
+        teardown(module);
+        return 0;
+    }
+    *out = functions;
+    *provctx = module;
+    return 1;
+}
