@@ -60,39 +60,6 @@ int ec2_check_read_signature(EC2_CHECK *check, const char *name)
     return cause == NULL;
 }
 
-/* Stands in for the public call until that exists. */
-#define OSSL_EC2_INVALID_POINT (-3)
-static int OSSL_EC2_batch_verify_encoded(OSSL_LIB_CTX *libctx, const char *propq, size_t count,
-    EVP_PKEY *params, const unsigned char *const points[], const size_t pointlens[],
-    const unsigned char *const sigs[], const size_t siglens[],
-    const unsigned char *const digests[], const size_t digestlens[], int status[])
-{
-    EVP_PKEY *keys[EC2_APP_BATCH] = { NULL };
-    EVP_PKEY_CTX *ctx;
-    size_t i;
-    int ok;
-
-    for (i = 0; i < count; i++) {
-        ctx = NULL;
-        if ((keys[i] = EVP_PKEY_dup(params)) == NULL
-            || EVP_PKEY_set1_encoded_public_key(keys[i], points[i], pointlens[i]) <= 0
-            || (ctx = EVP_PKEY_CTX_new_from_pkey(libctx, keys[i], propq)) == NULL
-            || EVP_PKEY_public_check(ctx) <= 0) {
-            EVP_PKEY_free(keys[i]);
-            keys[i] = NULL;
-        }
-        EVP_PKEY_CTX_free(ctx);
-    }
-    ok = OSSL_EC2_batch_verify(libctx, propq, count, keys, sigs, siglens, digests, digestlens,
-        status);
-    for (i = 0; i < count; i++) {
-        if (keys[i] == NULL)
-            status[i] = OSSL_EC2_INVALID_POINT;
-        EVP_PKEY_free(keys[i]);
-    }
-    return ok;
-}
-
 EC2_VERIFIER *ec2_verifier_new(const EC2_SIGNING *how, EVP_PKEY *curve, const char *unit)
 {
     EC2_VERIFIER *v = app_malloc(sizeof(*v), "batch");

@@ -38,6 +38,19 @@ int OSSL_EC2_batch_derive(OSSL_LIB_CTX *libctx, const char *propq, size_t count,
     EVP_PKEY *const keys[], EVP_PKEY *const peers[],
     unsigned char *const secrets[], size_t secretlens[], int status[]);
 
+/* These take public points as SEC 1 encodes them, and validate each. */
+#define OSSL_EC2_INVALID_POINT (-3)
+
+int OSSL_EC2_batch_verify_encoded(OSSL_LIB_CTX *libctx, const char *propq,
+    size_t count, EVP_PKEY *params, const unsigned char *const points[],
+    const size_t pointlens[], const unsigned char *const sigs[],
+    const size_t siglens[], const unsigned char *const digests[],
+    const size_t digestlens[], int status[]);
+int OSSL_EC2_batch_derive_encoded(OSSL_LIB_CTX *libctx, const char *propq,
+    size_t count, EVP_PKEY *const keys[], const unsigned char *const points[],
+    const size_t pointlens[], unsigned char *const secrets[],
+    size_t secretlens[], int status[]);
+
 #define OSSL_EC2_POOL_OFF 0
 #define OSSL_EC2_POOL_AUTO 1
 #define OSSL_EC2_POOL_ALWAYS 2

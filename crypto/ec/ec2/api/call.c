@@ -68,6 +68,8 @@ static void lay_out(EC2_WORKER *w, EC2_LAYOUT *layout)
     w->origins = ec2_reserve(layout, size, sizeof(*w->origins));
     w->d = ec2_reserve(layout, signers, sizeof(*w->d));
     w->z = ec2_reserve(layout, signers, sizeof(*w->z));
+    w->y_bits = ec2_reserve(layout, size, sizeof(*w->y_bits));
+    w->valid = ec2_reserve(layout, size, sizeof(*w->valid));
     w->job.batch.single.workspace = ec2_reserve(layout, 1, sizeof(EC2_WORKSPACE));
     ossl_ec2_job_lay_out(&w->job, layout, task);
 }
@@ -109,6 +111,11 @@ static int by_curve(const void *a, const void *b)
     return (x->index > y->index) - (x->index < y->index);
 }
 
+static EVP_PKEY *key_of(const EC2_CALL *call, size_t i)
+{
+    return call->keys != NULL ? call->keys[i] : call->params;
+}
+
 static size_t find_requests(EC2_CALL *call, EC2_REQUEST *requests)
 {
     EC2_REQUEST request = { 0 };
@@ -117,14 +124,19 @@ static size_t find_requests(EC2_CALL *call, EC2_REQUEST *requests)
 
     for (i = 0; i < call->count; i++) {
         request.index = i;
-        if (i == 0 || call->keys[i] != call->keys[i - 1]) {
-            request.key = ossl_ec2_resolve(&call->resolver, call->keys[i]);
+        if (i == 0 || key_of(call, i) != key_of(call, i - 1)) {
+            request.key = ossl_ec2_resolve(&call->resolver, key_of(call, i));
             request.curve = request.key != NULL ? ossl_ec2_builtin(request.key->group) : NULL;
         }
         if (request.curve == NULL
             || (call->peers != NULL
                 && (request.peer = ossl_ec2_resolve(&call->resolver, call->peers[i])) == NULL))
             continue;
+        if (call->points != NULL) {
+            if ((request.point = call->points[i]) == NULL)
+                continue;
+            request.point_len = call->point_lens[i];
+        }
         requests[count++] = request;
         mixed |= request.curve != requests[0].curve;
     }
@@ -197,9 +209,9 @@ static int settle_singly(const EC2_CALL *call)
             continue;
         }
         status[i] = 1;
-        if (ctx == NULL || EVP_PKEY_CTX_get0_pkey(ctx) != call->keys[i]) {
+        if (ctx == NULL || EVP_PKEY_CTX_get0_pkey(ctx) != key_of(call, i)) {
             EVP_PKEY_CTX_free(ctx);
-            ctx = EVP_PKEY_CTX_new_from_pkey(call->resolver.libctx, call->keys[i],
+            ctx = EVP_PKEY_CTX_new_from_pkey(call->resolver.libctx, key_of(call, i),
                 call->resolver.propq);
             status[i] = ctx != NULL ? call->op->init(ctx) : -1;
         }
@@ -223,7 +235,7 @@ int ossl_ec2_call(EC2_CALL *call, OSSL_LIB_CTX *libctx, const char *propq,
 
     if (call->count == 0)
         return 1;
-    complete = complete && call->keys != NULL && call->status != NULL;
+    complete = complete && (call->keys != NULL || call->params != NULL) && call->status != NULL;
     for (i = 0; call->status != NULL && i < call->count; i++)
         call->status[i] = complete ? PENDING : -1;
     if (!complete) {

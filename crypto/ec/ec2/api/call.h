@@ -26,6 +26,8 @@ typedef struct {
     size_t index; /* in the caller's arrays */
     const EC2_CURVE *curve;
     const EC_KEY *key, *peer;
+    const unsigned char *point; /* an encoded one, in place of a peer */
+    size_t point_len;
 } EC2_REQUEST;
 
 typedef struct ec2_call_st EC2_CALL;
@@ -36,10 +38,21 @@ typedef struct {
     EC2_REQUEST *requests;
     size_t count;
     EC2_JOB job;
-    /* Beside the job's arrays: each item's request, and what a signer loads */
+    /* Beside the job's arrays: each item's request, what a signer loads, and peers.h's */
     const EC2_REQUEST **origins;
     EC2_SCALAR *d, *z;
+    int8_t *y_bits;
+    int *valid;
 } EC2_WORKER;
+
+/* Moves an item's point and request forward, over those that were left out. */
+EC2_INLINE void ec2_keep_item(EC2_WORKER *w, size_t to, size_t from)
+{
+    if (to != from) {
+        w->job.p[to] = w->job.p[from];
+        w->origins[to] = w->origins[from];
+    }
+}
 
 /* Takes from 1 to w->job.batch.size requests. */
 typedef void EC2_BATCH_FN(EC2_WORKER *w, const EC2_REQUEST *requests, size_t count,
@@ -62,9 +75,10 @@ struct ec2_call_st {
     int *status;
     /* The caller's arrays, where the operation has them */
     EVP_PKEY *const *keys, *const *peers;
+    EVP_PKEY *params; /* for all items, where there are no keys */
     EVP_PKEY **new_keys;
-    const unsigned char *const *digests, *const *sigs;
-    const size_t *digest_lens, *sig_lens;
+    const unsigned char *const *points, *const *digests, *const *sigs;
+    const size_t *point_lens, *digest_lens, *sig_lens;
     unsigned char *const *out;
     size_t *out_lens;
     EC2_SEED seed;

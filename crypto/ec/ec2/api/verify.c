@@ -3,14 +3,41 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
-/* OSSL_EC2_batch_verify() */
+/* OSSL_EC2_batch_verify() and OSSL_EC2_batch_verify_encoded() */
 
-#include "call.h"
+#include "peers.h"
 #include "../curve/mul.h"
 #include "../curve/batch_plan.h"
 #include "../runtime/libctx.h"
 #include "../scheme/der.h"
 #include "../scheme/ecdsa.h"
+
+/* As ossl_ec2_load_peers_var().  But the single call takes a key of any order, so we do. */
+static size_t load_keys_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_t count)
+{
+    size_t i, loaded = 0;
+
+    if (w->call->points != NULL)
+        return ossl_ec2_load_peers_var(w, requests, count);
+    for (i = 0; i < count; i++)
+        if (ossl_ec2_load_public_var(&w->job.batch.single, &w->job.p[loaded], requests[i].key))
+            w->origins[loaded++] = &requests[i];
+    return loaded;
+}
+
+/* The same for requests that all have one key. */
+static size_t repeat_key_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_t count)
+{
+    size_t i;
+
+    if (load_keys_var(w, requests, 1) == 0)
+        return 0;
+    for (i = 1; i < count; i++) {
+        w->job.p[i] = w->job.p[0];
+        w->origins[i] = &requests[i];
+    }
+    return count;
+}
 
 /* |table| is of the key that all the requests have, or NULL. */
 static void verify_batch_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_t count,
@@ -19,20 +46,16 @@ static void verify_batch_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_t 
     const EC2_CALL *call = w->call;
     EC2_JOB *job = &w->job;
     EC2_SINGLE *e = &job->batch.single;
+    const size_t loaded = (table != NULL ? repeat_key_var : load_keys_var)(w, requests, count);
     size_t i, used = 0;
 
-    for (i = 0; i < count; i++) {
-        const size_t index = requests[i].index;
+    for (i = 0; i < loaded; i++) {
+        const size_t index = w->origins[i]->index;
 
-        if (!ossl_ec2_der_decode_var(&e->curve->n, &job->r[used], &job->s[used], call->sigs[index],
+        if (ossl_ec2_der_decode_var(&e->curve->n, &job->r[used], &job->s[used], call->sigs[index],
                 call->sig_lens[index])
-            || !ossl_ec2_load_digest(&job->z[used], call, &requests[i]))
-            continue;
-        if (table != NULL && used > 0)
-            job->p[used] = job->p[0];
-        else if (!ossl_ec2_load_public_var(e, &job->p[used], requests[i].key))
-            continue;
-        w->origins[used++] = &requests[i];
+            && ossl_ec2_load_digest(&job->z[used], call, w->origins[i]))
+            ec2_keep_item(w, used++, i);
     }
     if (used == 0)
         return;
@@ -60,14 +83,23 @@ static int by_public_key_var(const void *a, const void *b)
     return ec_point_is_compat(p, x->group) - ec_point_is_compat(q, y->group);
 }
 
-static EC2_OWNED_TABLE *table_for(const EC2_BATCH *b, const EC_KEY *key, size_t uses)
+static int by_encoding_var(const void *a, const void *b)
 {
-    EC2_POINT q;
+    const EC2_REQUEST *x = a, *y = b;
 
-    if (!ossl_ec2_plan_own_table(b, uses) || !ossl_ec2_load_public_var(&b->single, &q, key)
-        || !ossl_ec2_has_order_n_var(&b->single, &q))
+    if (x->point_len != y->point_len)
+        return x->point_len < y->point_len ? -1 : 1;
+    return memcmp(x->point, y->point, x->point_len);
+}
+
+static EC2_OWNED_TABLE *table_for(EC2_WORKER *w, const EC2_REQUEST *request, size_t uses)
+{
+    const EC2_BATCH *b = &w->job.batch;
+
+    if (!ossl_ec2_plan_own_table(b, uses) || load_keys_var(w, request, 1) == 0
+        || !ossl_ec2_has_order_n_var(&b->single, w->job.p))
         return NULL;
-    return ossl_ec2_table_new(&b->single, &q, b->window, 1);
+    return ossl_ec2_table_new(&b->single, w->job.p, b->window, 1);
 }
 
 /* Requests whose key gets no table gather at the front, and go last. */
@@ -79,9 +111,9 @@ static void verify_work_var(EC2_WORKER *w)
 
     for (i = 0; i < w->count; i += uses) {
         for (uses = 1; i + uses < w->count; uses++)
-            if (by_public_key_var(&requests[i], &requests[i + uses]) != 0)
+            if (w->call->op->compare(&requests[i], &requests[i + uses]) != 0)
                 break;
-        if ((table = table_for(&w->job.batch, requests[i].key, uses)) != NULL) {
+        if ((table = table_for(w, &requests[i], uses)) != NULL) {
             ossl_ec2_each_batch(w, requests + i, uses, verify_batch_var, &table->table);
             ossl_ec2_table_free(table);
         } else {
@@ -101,6 +133,37 @@ static int verify_single(const EC2_CALL *call, EVP_PKEY_CTX *ctx, size_t i)
         call->digest_lens[i]);
 }
 
+/* The context that it is given has only the curve. */
+static int verify_encoded_single(const EC2_CALL *call, EVP_PKEY_CTX *curve_ctx, size_t i)
+{
+    EVP_PKEY_CTX *ctx = NULL;
+    EVP_PKEY *key;
+    int ret = ossl_ec2_decode_peer(&key, call, call->params, i);
+
+    if (ret > 0) {
+        ctx = EVP_PKEY_CTX_new_from_pkey(call->resolver.libctx, key, call->resolver.propq);
+        ret = ctx != NULL && EVP_PKEY_verify_init(ctx) > 0 ? verify_single(call, ctx, i) : -1;
+    }
+    EVP_PKEY_CTX_free(ctx);
+    EVP_PKEY_free(key);
+    return ret;
+}
+
+/* Adds the arguments that both functions have, and makes the call. */
+static int verify_all(EC2_CALL *call, OSSL_LIB_CTX *libctx, const char *propq, size_t count,
+    const unsigned char *const sigs[], const size_t siglens[],
+    const unsigned char *const digests[], const size_t digestlens[], int status[], int complete)
+{
+    call->count = count;
+    call->status = status;
+    call->sigs = sigs;
+    call->sig_lens = siglens;
+    call->digests = digests;
+    call->digest_lens = digestlens;
+    return ossl_ec2_call(call, libctx, propq,
+        complete && sigs != NULL && siglens != NULL && digests != NULL && digestlens != NULL);
+}
+
 int OSSL_EC2_batch_verify(OSSL_LIB_CTX *libctx, const char *propq, size_t count,
     EVP_PKEY *const keys[], const unsigned char *const sigs[],
     const size_t siglens[], const unsigned char *const digests[],
@@ -112,13 +175,25 @@ int OSSL_EC2_batch_verify(OSSL_LIB_CTX *libctx, const char *propq, size_t count,
     EC2_CALL call = { 0 };
 
     call.op = &verify;
-    call.count = count;
-    call.status = status;
     call.keys = keys;
-    call.sigs = sigs;
-    call.sig_lens = siglens;
-    call.digests = digests;
-    call.digest_lens = digestlens;
-    return ossl_ec2_call(&call, libctx, propq,
-        sigs != NULL && siglens != NULL && digests != NULL && digestlens != NULL);
+    return verify_all(&call, libctx, propq, count, sigs, siglens, digests, digestlens, status, 1);
+}
+
+int OSSL_EC2_batch_verify_encoded(OSSL_LIB_CTX *libctx, const char *propq, size_t count,
+    EVP_PKEY *params, const unsigned char *const points[], const size_t pointlens[],
+    const unsigned char *const sigs[], const size_t siglens[],
+    const unsigned char *const digests[], const size_t digestlens[], int status[])
+{
+    static const EC2_OPERATION verify = {
+        EC2_TASK_VERIFY, EVP_PKEY_verify_init, verify_encoded_single, verify_work_var,
+        by_encoding_var
+    };
+    EC2_CALL call = { 0 };
+
+    call.op = &verify;
+    call.params = params;
+    call.points = points;
+    call.point_lens = pointlens;
+    return verify_all(&call, libctx, propq, count, sigs, siglens, digests, digestlens, status,
+        points != NULL && pointlens != NULL);
 }
