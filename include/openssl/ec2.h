@@ -54,6 +54,7 @@ int OSSL_EC2_batch_derive_encoded(OSSL_LIB_CTX *libctx, const char *propq,
 #define OSSL_EC2_POOL_OFF 0
 #define OSSL_EC2_POOL_AUTO 1
 #define OSSL_EC2_POOL_ALWAYS 2
+#define OSSL_EC2_POOL_ON 3
 
 int OSSL_EC2_set_pool_mode(int mode);
 int OSSL_EC2_get_pool_mode(void);
@@ -66,6 +67,7 @@ void OSSL_EC2_flush_pools(void);
 #define OSSL_EC2_INFO_SINGLE_ISA 5
 #define OSSL_EC2_INFO_POOL 6
 #define OSSL_EC2_INFO_POOL_REASON 7
+#define OSSL_EC2_INFO_SNAPSHOT_SIGNAL 8
 
 const char *OSSL_EC2_info(OSSL_LIB_CTX *libctx, const char *propq, EVP_PKEY *key,
     int type);
