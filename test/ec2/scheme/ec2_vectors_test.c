@@ -4,12 +4,19 @@
  */
 
 /*
- * Public conformance vectors: NIST's CAVP files for ECDSA and cofactor ECDH, and
- * a list of multiples of the NIST generators.  The argument is their folder.
+ * Known answers from outside the library, on each ISA of each back end.
+ *
+ * Two arguments name files of evp_test, whose answers are run with those of
+ * ecdsatest.h.  One argument names a folder with NIST's CAVP files for ECDSA and
+ * cofactor ECDH, and a list of multiples of the NIST generators.
  */
 
 #include "ec2_testutil.h"
+#include <openssl/core_names.h>
+#include <openssl/ec2.h>
 #include <openssl/evp.h>
+#include <openssl/pem.h>
+#include "ecdsatest.h"
 
 #define MAX_LINE 1024
 #define MAX_VALUES 16
@@ -31,6 +38,18 @@ static const char *text(const RECORD *record, const char *name)
     while (strcmp(record->names[i], name) != 0)
         EC2T_MUST(++i < record->count);
     return record->values[i];
+}
+
+/* Returns the record's copy of the name. */
+static const char *set_text(RECORD *record, const char *name, const char *value)
+{
+    int i = 0;
+
+    while (i < record->count && strcmp(record->names[i], name) != 0)
+        i++;
+    EC2T_MUST(i < MAX_VALUES && OPENSSL_strlcpy(record->values[i], value, MAX_LINE) < MAX_LINE);
+    record->count += i == record->count;
+    return strcpy(record->names[i], name);
 }
 
 static BIGNUM *number(const RECORD *record, const char *name)
@@ -179,20 +198,27 @@ static void read_heading(RECORD *record, const char *line)
 static const char *read_line(RECORD *record, const char *line)
 {
     char name[16], value[MAX_LINE];
-    int i = 0;
 
     read_heading(record, line);
     if (record->group == NULL || sscanf(line, "%15[A-Za-z] = %1023s", name, value) != 2)
         return "";
-    while (i < record->count && strcmp(record->names[i], name) != 0)
-        i++;
-    EC2T_MUST(i < MAX_VALUES);
-    record->count += i == record->count;
-    strcpy(record->values[i], value);
-    return strcpy(record->names[i], name);
+    return set_text(record, name, value);
 }
 
-/* Each file on each ISA of each back end. */
+static int cpu_has(const EC2_ISA *isa)
+{
+    ossl_ec2_set_cpu(~0u);
+    return ec2_isa_runs(isa, ossl_ec2_cpu());
+}
+
+/* With a back end named, even a few items go together. */
+static void start_on(const EC2_ISA *isa)
+{
+    ec2t_start(0);
+    ossl_ec2_set_backend(isa->backend);
+    ossl_ec2_set_cpu(isa->needs | (isa->backend == EC2_BITSLICE ? EC2_CPU_PCLMULQDQ | EC2_CPU_SSSE3 : 0));
+}
+
 static int test_file(int i)
 {
     const EC2_ISA *isa = &ossl_ec2_isas[i / OSSL_NELEM(files)];
@@ -202,8 +228,7 @@ static int test_file(int i)
     BIO *in;
     int ok, cases = 0, number_of_line = 0;
 
-    ossl_ec2_set_cpu(~0u);
-    if (!ec2_isa_runs(isa, ossl_ec2_cpu()))
+    if (!cpu_has(isa))
         return TEST_skip("this CPU lacks %s", isa->name);
     if (isa->backend == EC2_BITSLICE && !files[file].has_batches)
         return TEST_skip("nothing in %s is batched", files[file].path);
@@ -214,9 +239,7 @@ static int test_file(int i)
         number_of_line++;
         if (strcmp(read_line(&record, line), files[file].last_name) != 0)
             continue;
-        ec2t_start(0);
-        ossl_ec2_set_backend(isa->backend);
-        ossl_ec2_set_cpu(isa->needs | (isa->backend == EC2_BITSLICE ? EC2_CPU_PCLMULQDQ | EC2_CPU_SSSE3 : 0));
+        start_on(isa);
         if (!(ok = ec2t_finish(files[file].check(&record))))
             TEST_note("%s:%d on %s", files[file].path, number_of_line, isa->name);
         ERR_clear_error();
@@ -227,12 +250,239 @@ static int test_file(int i)
     return ok && TEST_int_eq(cases, files[file].cases);
 }
 
-OPT_TEST_DECLARE_USAGE("folder\n")
+/* OpenSSL's own vectors */
+
+#define MAX_ITEMS 600
+
+/* The items of one batch call. */
+static struct {
+    size_t count;
+    EVP_PKEY *keys[MAX_ITEMS], *peers[MAX_ITEMS];
+    unsigned char *inputs[MAX_ITEMS], *outputs[MAX_ITEMS];
+    size_t input_lens[MAX_ITEMS], output_lens[MAX_ITEMS];
+    int status[MAX_ITEMS];
+} batch;
+
+static int is_binary(const EC_GROUP *group)
+{
+    return EC_GROUP_get_field_type(group) == NID_X9_62_characteristic_two_field;
+}
+
+static int batch_runs_on(const EC2_ISA *isa)
+{
+    size_t i;
+
+    start_on(isa);
+    for (i = 0; i < batch.count; i++)
+        if (!TEST_str_eq(OSSL_EC2_info(NULL, NULL, batch.keys[i], OSSL_EC2_INFO_ISA), isa->name))
+            return 0;
+    return 1;
+}
+
+static int finish_batch(int ok)
+{
+    size_t i;
+
+    for (i = 0; i < batch.count; i++) {
+        EVP_PKEY_free(batch.keys[i]);
+        EVP_PKEY_free(batch.peers[i]);
+        OPENSSL_free(batch.inputs[i]);
+        OPENSSL_free(batch.outputs[i]);
+    }
+    memset(&batch, 0, sizeof(batch));
+    return ec2t_finish(ok);
+}
+
+/* Sets Qx and Qy from an uncompressed point in hexadecimal. */
+static void set_point(RECORD *record, const char *hex)
+{
+    const int digits = (int)(strlen(hex) - 2) / 2;
+    char x[MAX_LINE];
+
+    BIO_snprintf(x, sizeof(x), "%.*s", digits, hex + 2);
+    set_text(record, "Qx", x);
+    set_text(record, "Qy", hex + 2 + digits);
+}
+
+/* Every third signature gets a wrong digest. */
+static void add_verification(const RECORD *record)
+{
+    const size_t i = batch.count++;
+    ECDSA_SIG sig;
+
+    sig.r = number(record, "R");
+    sig.s = number(record, "S");
+    EC2T_MUST(i < MAX_ITEMS && (batch.keys[i] = EVP_PKEY_new()) != NULL
+        && EVP_PKEY_set1_EC_KEY(batch.keys[i], public_key(record, "Qx", "Qy"))
+        && (batch.inputs[i] = OPENSSL_malloc(EVP_MAX_MD_SIZE)) != NULL);
+    batch.input_lens[i] = hash(record, batch.inputs[i]);
+    batch.inputs[i][0] ^= i % 3 == 2;
+    batch.output_lens[i] = i2d_ECDSA_SIG(&sig, &batch.outputs[i]);
+}
+
+/* All are verified in a batch.  The first of each curve and digest is also made. */
+static int test_openssl_ecdsa(int isa_number)
+{
+    const EC2_ISA *isa = &ossl_ec2_isas[isa_number];
+    const ecdsa_cavs_kat_t *kat = ecdsa_cavs_kats;
+    static RECORD record;
+    size_t i;
+    int ok = 1;
+
+    if (!cpu_has(isa))
+        return TEST_skip("this CPU lacks %s", isa->name);
+    for (; ok && kat < ecdsa_cavs_kats + OSSL_NELEM(ecdsa_cavs_kats); kat++) {
+        start_on(isa);
+        record.group = ec2t_group(kat->nid);
+        if (is_binary(record.group)) {
+            strcpy(record.digest, OBJ_nid2sn(kat->md_nid));
+            set_text(&record, "Msg", kat->msg);
+            set_text(&record, "d", kat->d);
+            set_text(&record, "k", kat->k);
+            set_text(&record, "R", kat->r);
+            set_text(&record, "S", kat->s);
+            set_point(&record, kat->Q);
+            if (batch.count == 0 || kat[-1].nid != kat->nid || kat[-1].md_nid != kat->md_nid)
+                ok = check_key_pair(&record) && check_signing(&record);
+            if (ok)
+                add_verification(&record);
+            else
+                TEST_note("d = %s on %s", kat->d, isa->name);
+        }
+        ec2t_finish(ok);
+    }
+    ok = ok && TEST_size_t_ge(batch.count, 480) && batch_runs_on(isa);
+    OSSL_EC2_batch_verify(NULL, NULL, batch.count, batch.keys, (const unsigned char **)batch.outputs,
+        batch.output_lens, (const unsigned char **)batch.inputs, batch.input_lens, batch.status);
+    for (i = 0; ok && i < batch.count; i++)
+        ok = TEST_int_eq(batch.status[i], i % 3 != 2);
+    return finish_batch(ok);
+}
+
+/* The keys that a file of evp_test has named so far. */
+static struct {
+    char name[80];
+    EVP_PKEY *key;
+} named[MAX_ITEMS];
+static size_t named_count;
+
+static const char *value_in(const STANZA *stanza, const char *name)
+{
+    int i;
+
+    for (i = 0; i < stanza->numpairs; i++)
+        if (strcmp(stanza->pairs[i].key, name) == 0)
+            return stanza->pairs[i].value;
+    return NULL;
+}
+
+/* Keeps only the keys on binary curves. */
+static void name_key(const char *name, EVP_PKEY *key)
+{
+    if (key == NULL || !is_binary(EC_KEY_get0_group(EVP_PKEY_get0_EC_KEY(key)))) {
+        EVP_PKEY_free(key);
+        return;
+    }
+    EC2T_MUST(named_count < MAX_ITEMS);
+    OPENSSL_strlcpy(named[named_count].name, name, sizeof(named->name));
+    named[named_count++].key = key;
+}
+
+/* Returns a copy, or NULL. */
+static EVP_PKEY *key_named(const char *name)
+{
+    size_t i = named_count;
+
+    while (name != NULL && i-- > 0)
+        if (strcmp(named[i].name, name) == 0)
+            return EVP_PKEY_dup(named[i].key);
+    return NULL;
+}
+
+/* Adds a derivation to the batch, with its known answer as the input. */
+static void read_stanza(const STANZA *stanza)
+{
+    const char *name, *secret = value_in(stanza, "SharedSecret");
+    const size_t i = batch.count;
+    long len;
+
+    if ((name = value_in(stanza, "PrivateKey")) != NULL)
+        name_key(name, PEM_read_bio_PrivateKey(stanza->key, NULL, NULL, NULL));
+    if ((name = value_in(stanza, "PublicKey")) != NULL)
+        name_key(name, PEM_read_bio_PUBKEY(stanza->key, NULL, NULL, NULL));
+    if (secret == NULL || value_in(stanza, "Result") != NULL
+        || (batch.keys[i] = key_named(value_in(stanza, "Derive"))) == NULL)
+        return;
+    EC2T_MUST(++batch.count < MAX_ITEMS
+        && (batch.peers[i] = key_named(value_in(stanza, "PeerKey"))) != NULL
+        && EVP_PKEY_set_int_param(batch.keys[i], OSSL_PKEY_PARAM_USE_COFACTOR_ECDH,
+            value_in(stanza, "Ctrl") != NULL)
+        && (batch.inputs[i] = OPENSSL_hexstr2buf(secret, &len)) != NULL
+        && (batch.outputs[i] = OPENSSL_zalloc(len + 1)) != NULL);
+    batch.input_lens[i] = len;
+    batch.output_lens[i] = len + 1;
+}
+
+static int read_derivations(const char *path)
+{
+    static STANZA stanza;
+    int ok = test_start_file(&stanza, path);
+
+    while (ok && !BIO_eof(stanza.fp) && (ok = test_readstanza(&stanza))) {
+        read_stanza(&stanza);
+        test_clearstanza(&stanza);
+    }
+    while (named_count > 0)
+        EVP_PKEY_free(named[--named_count].key);
+    BIO_free(stanza.key);
+    return test_end_file(&stanza) && ok;
+}
+
+static int derives_alone(size_t i)
+{
+    EVP_PKEY_CTX *ctx = EVP_PKEY_CTX_new(batch.keys[i], NULL);
+    unsigned char secret[8 * EC2_WORDS];
+    size_t len = sizeof(secret);
+    const int ok = TEST_int_eq(EVP_PKEY_derive_init(ctx), 1)
+        && TEST_int_eq(EVP_PKEY_derive_set_peer(ctx, batch.peers[i]), 1)
+        && TEST_int_eq(EVP_PKEY_derive(ctx, secret, &len), 1)
+        && TEST_mem_eq(secret, len, batch.inputs[i], batch.input_lens[i]);
+
+    EVP_PKEY_CTX_free(ctx);
+    return ok;
+}
+
+/* These cover every named curve that has an OID, with and without the cofactor. */
+static int test_openssl_ecdh(int isa_number)
+{
+    const EC2_ISA *isa = &ossl_ec2_isas[isa_number];
+    size_t i;
+    int ok;
+
+    if (!cpu_has(isa))
+        return TEST_skip("this CPU lacks %s", isa->name);
+    ok = read_derivations(test_get_argument(0)) && read_derivations(test_get_argument(1))
+        && TEST_size_t_ge(batch.count, 240) && batch_runs_on(isa)
+        && TEST_true(OSSL_EC2_batch_derive(NULL, NULL, batch.count, batch.keys, batch.peers,
+            batch.outputs, batch.output_lens, batch.status));
+    for (i = 0; ok && i < batch.count; i++)
+        ok = TEST_mem_eq(batch.outputs[i], batch.output_lens[i], batch.inputs[i], batch.input_lens[i])
+            && derives_alone(i);
+    TEST_note("%zu secrets on %s", i, isa->name);
+    return finish_batch(ok);
+}
+
+OPT_TEST_DECLARE_USAGE("evppkey_ecc.txt evppkey_ecdh.txt | folder\n")
 
 int setup_tests(void)
 {
     if (!test_skip_common_options() || !TEST_ptr(folder = test_get_argument(0)))
         return 0;
-    ADD_ALL_TESTS(test_file, (int)(ossl_ec2_isa_count * OSSL_NELEM(files)));
+    if (test_get_argument_count() == 1) {
+        ADD_ALL_TESTS(test_file, (int)(ossl_ec2_isa_count * OSSL_NELEM(files)));
+    } else {
+        ADD_ALL_TESTS(test_openssl_ecdsa, (int)ossl_ec2_isa_count);
+        ADD_ALL_TESTS(test_openssl_ecdh, (int)ossl_ec2_isa_count);
+    }
     return 1;
 }
