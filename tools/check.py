@@ -14,7 +14,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "util"))
 
-from checks import exhaustive, isas, mutants, timing
+from checks import exhaustive, isas, mutants, timing, traces
 from fork.common import Failure
 
 
@@ -40,7 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     _add_list(command, "--targets", *isas.CROSS)
 
     command = commands.add_parser("ct", help="constant time, and secrets left on the stack")
-    _add_list(command, "--parts", "api", "i686", "msan")
+    _add_list(command, "--parts", "api", "i686", "msan", *traces.TRACED)
     _add_list(command, "--compilers", "gcc", "clang", fixed=False)
     _add_list(command, "--levels", "1", "2", "3", "s")
     return parser

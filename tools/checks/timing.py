@@ -11,6 +11,7 @@ from pathlib import Path
 
 from fork.common import ROOT, Failure, say
 
+from . import traces
 from .curve_lists import FAMILIES, NARROW
 from .layers import (
     EC,
@@ -125,6 +126,9 @@ def check(tools: Sequence[str], compilers: Sequence[str], levels: Sequence[str])
             layers_32("i686-linux-gnu-gcc", level)
         if on_x86 and "msan" in tools:
             sanitized(level)
+        for machine in traces.TRACED:
+            if machine in tools:
+                traces.check(machine, level)
     if stock:
         say("OpenSSL's own code depends on a secret in these functions:")
     for entry, leaks in sorted(stock.items()):

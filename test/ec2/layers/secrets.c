@@ -4,7 +4,7 @@
  */
 
 /*
- * usage: secrets [leaky-]{taint|stack} ISA...
+ * usage: secrets [leaky-]{taint|stack|trace} ISA...
  *
  * Runs each entry of the curve layer that takes a secret, on each curve that was
  * built in.  Scalars, points, blinds and the tables of single operations are
@@ -13,6 +13,8 @@
  * taint   marks them as undefined, for Valgrind or MemorySanitizer to follow.
  * stack   runs each entry on a stack of its own with two sets of secrets, and
  *         fails if what is left there differs, or lies too deep.
+ * trace   runs each entry with two sets of secrets, and fails if the traces of
+ *         its machine code differ.  That needs a build with probes: see trace.h.
  * leaky-  is the control: the same, on an entry that leaks.
  */
 
@@ -22,6 +24,7 @@
 #include "ec2/field/field.h"
 #include "ec2/kernel/wipe.h"
 #include "ec2/scheme/ecdsa.h"
+#include "trace.h"
 
 #define ITEMS 5
 #define STACK_SIZE (128 * 1024)
@@ -31,6 +34,7 @@
 
 static const EC2_CURVE *curve;
 static const char *isa_name;
+static int on_stack;
 static EC2_SINGLE single, with_table;
 static EC2_BATCH batch;
 static EC2_TABLE single_table, batch_table;
@@ -250,6 +254,19 @@ static int leaves_secrets(const ENTRY *entry, const void *one, const void *other
     return differing > 0;
 }
 
+static int traces_differ(const ENTRY *entry, const void *one, const void *other)
+{
+#ifdef EC2_CT_TRACE
+    const char *where = trace_difference(entry->run, &in, one, other, sizeof(in));
+#else
+    const char *where = "this program has no probes";
+#endif
+
+    if (where != NULL)
+        fprintf(stderr, "%s on %s: %s: %s\n", curve->name, isa_name, entry->name, where);
+    return where != NULL;
+}
+
 static void *draw_secrets(const EC2_SINGLE *e)
 {
     EC2_POINT order_2 = { { { 0 } } };
@@ -289,7 +306,7 @@ static int run_isa(const EC2_SINGLE *e, const ENTRY *entry, const void *one,
         if (other == NULL)
             run_tainted(entry, one);
         else
-            failures += leaves_secrets(entry, one, other);
+            failures += (on_stack ? leaves_secrets : traces_differ)(entry, one, other);
     }
     if (has_single_path(isa)) {
         free_table(&single_table);
@@ -304,13 +321,14 @@ int main(int argc, char **argv)
 {
     const char *mode = argc > 2 ? argv[1] : "";
     const int is_control = strncmp(mode, "leaky-", 6) == 0;
-    const int on_stack = strcmp(mode + 6 * is_control, "stack") == 0;
+    const int is_taint = strcmp(mode + 6 * is_control, "taint") == 0;
     EC2_SINGLE e;
     void *one, *other;
     int failures = 0, i;
 
-    if (!on_stack && strcmp(mode + 6 * is_control, "taint") != 0)
-        fail("usage: %s [leaky-]{taint|stack} ISA...", argv[0]);
+    on_stack = strcmp(mode + 6 * is_control, "stack") == 0;
+    if (!is_taint && !on_stack && strcmp(mode + 6 * is_control, "trace") != 0)
+        fail("usage: %s [leaky-]{taint|stack|trace} ISA...", argv[0]);
     save_registers();
     for (curve = ossl_ec2_curves; curve < ossl_ec2_curves + ossl_ec2_curve_count; curve++) {
         /* The smallest toys have fewer points than one window of a table. */
@@ -321,7 +339,7 @@ int main(int argc, char **argv)
             if (has_single_path(isa_named(argv[i])))
                 open_single(&e, curve, isa_named(argv[i]));
         one = draw_secrets(&e);
-        other = on_stack ? draw_secrets(&e) : NULL;
+        other = is_taint ? NULL : draw_secrets(&e);
         for (i = 2; i < argc; i++) {
             isa_name = argv[i];
             failures += run_isa(&e, is_control ? control : entries, one, other);
