@@ -23,6 +23,8 @@ void ossl_ec2_context_free(void *context);
 
 /* No entry that any thread's pool holds now will be used. */
 void ossl_ec2_pool_flush(void);
+/* Ends the context's parked thread. */
+void ossl_ec2_end_helper(OSSL_LIB_CTX *libctx);
 
 /*
  * For a point that is finite and on its curve: 1 if it has the group's order, 0

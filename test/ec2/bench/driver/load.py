@@ -58,7 +58,8 @@ def _threaded(operation: str, curve: str) -> list[str]:
 
 def _helped(curve: str) -> list[str]:
     """Verification without a worker thread, and with one allowed."""
-    return [job("verify", curve=curve, microseconds=30000, threads=1, workers=n) for n in (0, 1)]
+    common = {"curve": curve, "pool": "auto", "microseconds": 30000, "threads": 1}
+    return [job("verify", **common, workers=n) for n in (0, 1)]
 
 
 def _thread_pairs(setup: Setup) -> dict[tuple[str, str], list[str]]:
