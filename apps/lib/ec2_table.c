@@ -30,7 +30,7 @@ typedef struct {
 struct ec2_table_st {
     BIO *in;
     size_t limit, window; /* the window holds a longest row and its line break */
-    char *buffer; /* two windows */
+    char *buffer; /* two windows, and a NUL after what it holds */
     const char *at, *end; /* what is still unread there */
     int at_eof, failed;
     uint64_t line;
@@ -65,7 +65,7 @@ EC2_TABLE *ec2_table_new(BIO *in, size_t limit)
     table->limit = limit;
     table->window = limit + 2;
     table->line = 1;
-    table->at = table->end = table->buffer = OPENSSL_malloc(2 * table->window);
+    table->at = table->end = table->buffer = OPENSSL_malloc(2 * table->window + 1);
     table->text = OPENSSL_malloc(table->window + 1);
     if (table->buffer != NULL && table->text != NULL)
         return table;
@@ -94,6 +94,7 @@ static void fill(EC2_TABLE *table)
     while (len < 2 * table->window
         && (got = BIO_read(table->in, table->buffer + len, (int)(2 * table->window - len))) > 0)
         len += got;
+    table->buffer[len] = '\0';
     table->at = table->buffer;
     table->end = table->buffer + len;
     table->at_eof = got <= 0;
@@ -130,12 +131,26 @@ static void copy_byte(RECORD *r)
     r->at++;
 }
 
+/* Stops at a NUL too.  Returns 0 at the end of the input. */
+static int copy_until(RECORD *r, const char *stops)
+{
+    size_t len = strcspn(r->at, stops);
+
+    if (len > (size_t)(r->end - r->at))
+        len = r->end - r->at;
+    memcpy(r->out, r->at, len);
+    r->out += len;
+    r->at += len;
+    return r->at < r->end;
+}
+
 /* Copies up to the end of the cell, less any spaces there. */
 static void copy_bare(RECORD *r)
 {
+    const char stops[] = { '\r', '\n', r->delimiter, '\0' };
     const char *start = r->out;
 
-    while (r->at < r->end && *r->at != r->delimiter && !is_break(*r->at))
+    while (copy_until(r, stops) && *r->at == '\0')
         copy_byte(r);
     while (r->out > start) {
         if (r->out[-1] == ' ' || r->out[-1] == '\t')
@@ -150,7 +165,7 @@ static void copy_bare(RECORD *r)
 /* Copies up to the closing quote.  Returns 0 if there is none. */
 static int copy_quoted(RECORD *r)
 {
-    while (r->at < r->end) {
+    while (copy_until(r, "\"\r\n")) {
         if (*r->at == '"' && (++r->at == r->end || *r->at != '"'))
             return 1;
         /* The LF of a CR LF has been counted. */
