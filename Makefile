@@ -63,6 +63,10 @@ pin: ## Move to a new OpenSSL release: VERSION= [TARBALL=] [SHA256=]
 speed: sync ## Run "openssl speed ecdsab233" beside the legacy method
 	+@$(BENCHTOOL) speed
 
+.PHONY: bench-fleet
+bench-fleet: sync ## Time "openssl ec2" on 100,000 devices, from keys to verdicts
+	+@$(BENCHTOOL) fleet $(BENCH_FLAGS)
+
 .PHONY: bench
 bench: sync ## Measure everything: [CURVES=] [SECTIONS=] [OPERATIONS=] [BENCH_FLAGS=--help]
 	+@$(BENCHTOOL) bench --curves="$(CURVES)" --sections="$(SECTIONS)" \

@@ -12,7 +12,7 @@ from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parents[3] / "util"))
 
-from driver import evp, speed, suite
+from driver import evp, fleet, speed, suite
 from driver.build import build, configured_tree
 from gf2gen.field import InputError
 from gf2gen.timing import PROGRAM
@@ -38,6 +38,10 @@ def speed_command(args: argparse.Namespace) -> None:
     speed.compare(built(speed.PROGRAM, speed.WRAPPER), args.seconds)
 
 
+def fleet_command(args: argparse.Namespace) -> None:
+    fleet.measure(built(speed.PROGRAM, speed.WRAPPER), args.devices)
+
+
 def bench_command(args: argparse.Namespace) -> None:
     folder = args.output or configured_tree() / "bench"
     folder.mkdir(parents=True, exist_ok=True)
@@ -60,6 +64,10 @@ def parser() -> argparse.ArgumentParser:
     quick = commands.add_parser("speed", help="run openssl speed beside the legacy method")
     quick.set_defaults(run=speed_command)
     quick.add_argument("--seconds", type=positive, default=2, help="for each rate; default: 2")
+
+    devices = commands.add_parser("fleet", help="time openssl ec2 from keys to verdicts")
+    devices.set_defaults(run=fleet_command)
+    devices.add_argument("--devices", type=positive, default=10**5, help="default: 10^5")
 
     full = commands.add_parser("bench", help="measure everything; lists take commas")
     full.set_defaults(run=bench_command)
