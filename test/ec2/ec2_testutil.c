@@ -155,6 +155,11 @@ EC_GROUP *ec2t_group(int nid)
     return ec2t_own_group(EC_GROUP_new_by_curve_name(nid));
 }
 
+EC_GROUP *ec2t_builtin_group(const EC2_CURVE *curve)
+{
+    return ec2t_own_group(ossl_ec2_group_new(NULL, EC_GF2m_simple_method(), curve));
+}
+
 EC_POINT *ec2t_point(const EC_GROUP *group)
 {
     EC2T_MUST((own()->point = EC_POINT_new(group)) != NULL);

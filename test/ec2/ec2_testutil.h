@@ -34,6 +34,7 @@ BIGNUM *ec2t_power(int bit);
 BIGNUM *ec2t_polynomial(const int *exponents);
 EC_GROUP *ec2t_own_group(EC_GROUP *group);
 EC_GROUP *ec2t_group(int nid);
+EC_GROUP *ec2t_builtin_group(const EC2_CURVE *curve);
 EC_POINT *ec2t_point(const EC_GROUP *group);
 /* Has d * G for its public key, or no keys if d is NULL. */
 EC_KEY *ec2t_key(const EC_GROUP *group, const BIGNUM *d);

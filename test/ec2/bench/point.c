@@ -7,28 +7,11 @@
 
 #include "bench.h"
 
-/* Two curves of DSTU 4145, whose users declare the cofactor as 1. */
-static const struct {
-    const char *name;
-    int exponents[6];
-    const char *hex[5]; /* a, b, n, x, y */
-} unnamed[] = {
-    { "dstu257", { 257, 12, 0, -1 },
-        { "0",
-            "1cef494720115657e18f938d7a7942394ff9425c1458c57861f9eea6adbe3be10",
-            "800000000000000000000000000000006759213af182e987d3e17714907d470d",
-            "2a29ef207d0e9b6c55cd260b306c7e007ac491ca1b10c62334a9e8dcd8d20fb7",
-            "10686d41ff744d4449fccf6d8eea03102e6812c93a9d60b978b702cf156d814ef" } },
-    { "dstu431", { 431, 5, 3, 1, 0, -1 },
-        { "1",
-            "3ce10490f6a708fc26dfe8c3d27c4f94e690134d5bff988d8d28aa"
-            "eaede975936c66bac536b18ae2dc312ca493117daa469c640caf3",
-            "3fffffffffffffffffffffffffffffffffffffffffffffffffffff"
-            "ba3175458009a8c0a724f02f81aa8a1fcbaf80d90c7a95110504cf",
-            "1a62ba79d98133a16bbae7ed9a8e03c32e0824d57aef72f8898687"
-            "4e5aae49c27bed49a2a95058068426c2171e99fd3b43c5947c857d",
-            "70b5e1e14031c1f70bbefe96bdde66f451754b4ca5f48da241f331"
-            "aa396b8d1839a855c1769b1ea14ba53308b5e2723724e090e02db9" } }
+/* A curve that is not built in, over a field that is not: a, b, n, x and y. */
+static const int own_exponents[] = { 277, 12, 6, 3, 0, -1 };
+static const char *const own_hex[] = {
+    "0", "1", "7fffffffffffffffffffffffffffffffffed0a8b4578fd34bda60a3648796ec0f0fbb", "6",
+    "16b33030f342996d0ae2d219871c5e3357a4599927df0bb82c98ae85898a5558667ffe"
 };
 
 static EC_GROUP *build_group(const int *exponents, const char *const *hex)
@@ -58,9 +41,11 @@ EC_GROUP *bench_group(const char *name)
     EC_GROUP *group;
     size_t i;
 
-    for (i = 0; i < OSSL_NELEM(unnamed); i++)
-        if (strcmp(name, unnamed[i].name) == 0)
-            return build_group(unnamed[i].exponents, unnamed[i].hex);
+    if (strcmp(name, "own277") == 0)
+        return build_group(own_exponents, own_hex);
+    for (i = 0; nid == NID_undef && i < ossl_ec2_curve_count; i++)
+        if (strcmp(name, ossl_ec2_curves[i].name) == 0)
+            return ossl_ec2_group_new(NULL, EC_GF2m_simple_method(), &ossl_ec2_curves[i]);
     ERR_set_mark();
     group = EC_GROUP_new_by_curve_name(nid != NID_undef ? nid : EC_curve_nist2nid(name));
     ERR_pop_to_mark();

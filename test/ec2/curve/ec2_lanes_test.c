@@ -27,7 +27,7 @@ static void open_curve(CASE *c, int i)
 {
     ec2t_start(i);
     c->curve = &ossl_ec2_curves[i];
-    c->group = ec2t_group(OBJ_sn2nid(c->curve->name));
+    c->group = ec2t_builtin_group(c->curve);
     c->k = ec2t_memory(EC2_MAX_BATCH * sizeof(*c->k));
     c->p = ec2t_memory(EC2_MAX_BATCH * sizeof(*c->p));
     c->q = ec2t_memory(EC2_MAX_BATCH * sizeof(*c->q));

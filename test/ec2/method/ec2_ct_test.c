@@ -315,8 +315,9 @@ static void leak(void)
 
     MUST(ossl_ec2_load_scalar(&curve->n, &d, key->priv_key));
     ossl_ec2_scalar_inv_var(&curve->n, &d, &d);
-    hide(group->cofactor);
-    ossl_ec2_builtin(group);
+    EC2_SECRET(&key->priv_key->dmax, sizeof(key->priv_key->dmax));
+    MUST(ossl_ec2_bn_from_words(key->priv_key, curve->n.n.w, curve->n.words));
+    EC2_DECLASSIFY(&key->priv_key->dmax, sizeof(key->priv_key->dmax));
     EC_KEY_free(key);
     EC_GROUP_free(group);
 }

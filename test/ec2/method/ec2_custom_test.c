@@ -51,6 +51,20 @@ static EC_GROUP *new_dstu(int i)
     return group;
 }
 
+/* Neither this curve nor its field is built in.  Its true cofactor is 4. */
+static EC_GROUP *new_unlisted(void)
+{
+    static const int exponents[5] = { 277, 12, 6, 3 };
+    EC_GROUP *group = new_curve(exponents, ec2t_word(0), ec2t_word(1));
+
+    EC2T_MUST(EC_GROUP_set_generator(group,
+        new_point(group, ec2t_word(0x6),
+            ec2t_hex("16b33030f342996d0ae2d219871c5e3357a4599927df0bb82c98ae85898a5558667ffe")),
+        ec2t_hex("7fffffffffffffffffffffffffffffffffed0a8b4578fd34bda60a3648796ec0f0fbb"),
+        ec2t_word(1)));
+    return group;
+}
+
 static int is_fast(const EC_GROUP *group)
 {
     EC2_VIEW view;
@@ -121,7 +135,7 @@ static int test_dstu(int i)
     ec2t_start(i);
     group = new_dstu(i);
     r = ec2t_point(group);
-    return ec2t_finish(TEST_true(is_fast(group)) && TEST_ptr_null(ossl_ec2_builtin(group))
+    return ec2t_finish(TEST_true(is_fast(group)) && TEST_ptr(ossl_ec2_builtin(group))
         && TEST_true(EC_POINT_mul(group, r, ec2t_word(0x1234), NULL, NULL, NULL))
         && ec2t_same_point(r, new_point(group, ec2t_hex(dstu[i].x), ec2t_hex(dstu[i].y)))
         && TEST_true(EC_GROUP_check(group, NULL))
@@ -203,12 +217,12 @@ static int test_impostor(int i)
         return ec2t_finish(TEST_skip("the curve has no table and no pool"));
     for (ossl_ec2_single(&e, ossl_ec2_builtin(real)), j = 0; j < 20; j++)
         ossl_ec2_tables_find(ossl_ec2_tables(NULL), &e);
-    for (change = 0; ok && change < 3; change++) {
+    for (change = 0; ok && change < 2; change++) {
         group = ec2t_own_group(EC_GROUP_dup(real));
         ok = TEST_ptr(e.table) && TEST_ptr(ossl_ec2_builtin(group))
             && TEST_true(EC_GROUP_set_generator(group,
                 change == 0 ? ec2t_legacy_mul(real, ec2t_word(7), NULL) : real->generator,
-                ec2t_sum(n, change == 1 ? -2 : 0), ec2t_sum(real->cofactor, change == 2)))
+                ec2t_sum(n, change == 1 ? -2 : 0), real->cofactor))
             && TEST_ptr_null(ossl_ec2_builtin(group))
             && TEST_uint64_t_eq(taken_for_a_key(group), 0)
             && is_true_multiple(group, ec2t_sum(n, 3), NULL)
@@ -219,6 +233,51 @@ static int test_impostor(int i)
     return ec2t_finish(ok
         && TEST_true(EC_GROUP_set_curve(group, real->field, ec2t_sum(real->a, 1), real->b, NULL))
         && TEST_ptr_null(ossl_ec2_builtin(group)));
+}
+
+/* Each verifies what the other signs. */
+static int signs_as_legacy(EC_KEY *key)
+{
+    unsigned char digest[80], sig[200];
+    unsigned int len;
+    int ok = 1, legacy;
+
+    memset(digest, 0xff, sizeof(digest));
+    for (legacy = 0; ok && legacy < 2; legacy++) {
+        ec2t_legacy(legacy);
+        ok = TEST_true(ECDSA_sign(0, digest, sizeof(digest), sig, &len, key));
+        ec2t_legacy(!legacy);
+        ok = ok && TEST_int_eq(ECDSA_verify(0, digest, sizeof(digest), sig, len, key), 1);
+    }
+    return ok;
+}
+
+/* As on stock, cofactor ECDH takes what is declared, and a 1 waives the test of a key's order. */
+static int test_false_cofactor(int i)
+{
+    const EC2_CURVE *curve = &ossl_ec2_curves[i];
+    const EC_GROUP *real;
+    EC_GROUP *group;
+    EC_KEY *key;
+    int ok;
+
+    ec2t_start(i);
+    real = ec2t_builtin_group(curve);
+    group = ec2t_builtin_group(curve);
+    EC2T_MUST(EC_GROUP_set_generator(group, real->generator, real->order, ec2t_word(i % 2 ? 1 : 3)));
+    key = ec2t_key(group, ec2t_random_scalar(group->order));
+    if (!TEST_ptr_eq(ossl_ec2_builtin(group), curve) || !handles_points(group)
+        || !signs_as_legacy(key) || !TEST_true(EC_KEY_generate_key(key))
+        || !TEST_true(EC_KEY_check_key(key)))
+        return ec2t_finish(0);
+    key = ec2t_key(group, NULL);
+    EC2T_MUST(EC_KEY_set_public_key(key,
+        ec2t_legacy_add(group, group->generator, ec2t_order_2_point(group))));
+    ok = TEST_int_eq(EC_KEY_check_key(key), BN_is_one(group->cofactor))
+        && TEST_int_eq(ERR_GET_REASON(ERR_peek_last_error()),
+            BN_is_one(group->cofactor) ? 0 : EC_R_WRONG_ORDER);
+    ERR_clear_error();
+    return ec2t_finish(ok);
 }
 
 /* An unnamed group with the same parameters is the built-in curve, and mixes. */
@@ -240,14 +299,14 @@ static int test_twin(int i)
 }
 
 #ifndef OPENSSL_NO_DEPRECATED_3_0
-static int test_precompute(int i)
+static int test_precompute(void)
 {
     EC_GROUP *group, *copy;
     const BIGNUM *n;
     int ok;
 
-    ec2t_start(i);
-    group = new_dstu(i);
+    ec2t_start(0);
+    group = new_unlisted();
     n = ec2t_sum(group->order, 0);
     ok = TEST_false(EC_GROUP_have_precompute_mult(group))
         && TEST_true(EC_GROUP_precompute_mult(group, NULL))
@@ -281,9 +340,10 @@ int setup_tests(void)
     ADD_ALL_TESTS(test_random_curve, 22 * ec2t_rounds());
     ADD_TEST(test_legacy_groups);
     ADD_ALL_TESTS(test_impostor, ec2t_curve_count());
+    ADD_ALL_TESTS(test_false_cofactor, (int)ossl_ec2_curve_count);
     ADD_ALL_TESTS(test_twin, ec2t_curve_count());
 #ifndef OPENSSL_NO_DEPRECATED_3_0
-    ADD_ALL_TESTS(test_precompute, OSSL_NELEM(dstu));
+    ADD_TEST(test_precompute);
 #endif
     return 1;
 }

@@ -30,7 +30,7 @@ static int test_shares(int i)
     int ok = 1, round;
 
     ec2t_start(i);
-    group = ec2t_group(OBJ_sn2nid(curve->name));
+    group = ec2t_builtin_group(curve);
     for (round = 0; ok && round < 3 * ec2t_rounds(); round++) {
         EC_KEY *key = ec2t_key(group, ec2t_random_scalar(group->order));
         ECDSA_SIG *sig = ECDSA_do_sign(digest, sizeof(digest), key);

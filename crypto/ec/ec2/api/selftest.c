@@ -32,42 +32,10 @@ typedef struct {
     EC2_POINT operand[EC2_MAX_BATCH], result[EC2_MAX_BATCH];
 } CASES;
 
-static EC_GROUP *legacy_group(OSSL_LIB_CTX *libctx, const EC2_CURVE *curve, BN_CTX *ctx)
-{
-    const EC2_FIELD *field = curve->field;
-    EC_GROUP *group = ossl_ec_group_new_ex(libctx, NULL, ossl_ec_GF2m_legacy_method());
-    EC_POINT *g = group != NULL ? EC_POINT_new(group) : NULL;
-    BIGNUM *f, *a, *b, *n, *h;
-    size_t i;
-    int ok;
-
-    BN_CTX_start(ctx);
-    f = BN_CTX_get(ctx);
-    a = BN_CTX_get(ctx);
-    b = BN_CTX_get(ctx);
-    n = BN_CTX_get(ctx);
-    h = BN_CTX_get(ctx);
-    ok = g != NULL && h != NULL;
-    for (i = 0; ok && i < OSSL_NELEM(field->exponents); i++)
-        ok = BN_set_bit(f, field->exponents[i]);
-    ok = ok && ossl_ec2_bn_from_words(a, curve->a.w, field->words)
-        && ossl_ec2_bn_from_words(b, curve->b.w, field->words)
-        && ossl_ec2_bn_from_words(n, curve->n.n.w, curve->n.words)
-        && BN_set_word(h, curve->h) && EC_GROUP_set_curve(group, f, a, b, ctx)
-        && ossl_ec2_point_from_words(field, g, &curve->g)
-        && EC_GROUP_set_generator(group, g, n, h);
-    BN_CTX_end(ctx);
-    EC_POINT_free(g);
-    if (ok)
-        return group;
-    EC_GROUP_free(group);
-    return NULL;
-}
-
 static int make_cases(CASES *c, OSSL_LIB_CTX *libctx, BN_CTX *ctx)
 {
     const EC2_FIELD *field = c->curve->field;
-    EC_GROUP *group = legacy_group(libctx, c->curve, ctx);
+    EC_GROUP *group = ossl_ec2_group_new(libctx, ossl_ec_GF2m_legacy_method(), c->curve);
     EC_POINT *p = NULL, *q = NULL;
     BIGNUM *k, *step;
     size_t i;

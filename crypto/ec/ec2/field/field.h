@@ -13,6 +13,33 @@
 /* Generated from ../curves.txt. */
 extern const EC2_FIELD ossl_ec2_fields[];
 extern const size_t ossl_ec2_field_count;
+/* Entry m counts the fields of a degree below m, which come first in that list. */
+extern const uint16_t ossl_ec2_fields_below[EC2_MAX_DEGREE + 2];
+
+/* Whether the field has these exponents, which are read as far as the first 0. */
+EC2_INLINE int ec2_has_exponents(const EC2_FIELD *field, const int *exponents)
+{
+    int i;
+
+    for (i = 0; exponents[i] == field->exponents[i]; i++)
+        if (exponents[i] == 0)
+            return 1;
+    return 0;
+}
+
+/* Returns NULL if no built-in field has the exponents, which may be any numbers. */
+EC2_INLINE const EC2_FIELD *ec2_builtin_field(const int *exponents)
+{
+    const unsigned int m = exponents[0];
+    size_t i;
+
+    if (m > EC2_MAX_DEGREE)
+        return NULL;
+    for (i = ossl_ec2_fields_below[m]; i < ossl_ec2_fields_below[m + 1]; i++)
+        if (ec2_has_exponents(&ossl_ec2_fields[i], exponents))
+            return &ossl_ec2_fields[i];
+    return NULL;
+}
 
 /* Describes a caller's polynomial: falling exponents, which end with 0. */
 void ossl_ec2_field_init_var(EC2_FIELD *field, const int *exponents);

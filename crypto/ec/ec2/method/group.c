@@ -11,68 +11,74 @@
  */
 
 #include "group.h"
+#include "../curve/index.h"
 #include "../curve/point.h"
 #include "../field/field.h"
 #include "../runtime/settings.h"
+/* Last, because it defines macros named mul and sqr. */
+#include "../../../bn/bn_local.h"
+
+static int is_ours(const EC_GROUP *group)
+{
+    return (group->meth->flags & EC2_METHOD_FLAG) != 0 && ossl_ec2_backend() != EC2_BACKEND_LEGACY;
+}
 
 /* A failed EC_GROUP_set_curve() can leave anything in group->poly. */
 static int has_polynomial(const EC_GROUP *group)
 {
     const int *poly = group->poly;
 
-    return (group->meth->flags & EC2_METHOD_FLAG) != 0
-        && ossl_ec2_backend() != EC2_BACKEND_LEGACY
-        && poly[0] >= 2 && poly[0] <= EC2_MAX_DEGREE && poly[1] > 0
+    return is_ours(group) && poly[0] >= 2 && poly[0] <= EC2_MAX_DEGREE && poly[1] > 0
         && (poly[2] == 0 || (poly[2] > 0 && poly[3] > 0 && poly[4] == 0));
 }
 
-static int has_field(const EC_GROUP *group, const EC2_FIELD *field)
+#define LIMBS_PER_WORD (64 / BN_BITS2)
+
+/* Zero if |a| = b.  This branches only on a's number of limbs, which every BIGNUM shows. */
+EC2_INLINE uint64_t difference(const BIGNUM *a, const uint64_t *b, size_t words)
 {
-    int i;
-
-    for (i = 0; group->poly[i] == field->exponents[i]; i++)
-        if (group->poly[i] == 0)
-            return 1;
-    return 0;
-}
-
-/* A caller's generator may be secret; this shows only whether it is ours. */
-int ossl_ec2_group_is(const EC_GROUP *group, const EC2_CURVE *curve)
-{
-    const size_t words = curve->field->words;
-    const EC_POINT *g = group->generator;
-
-    return has_field(group, curve->field)
-        && ossl_ec2_bn_equals(group->b, curve->b.w, words)
-        && ossl_ec2_bn_equals(group->a, curve->a.w, words)
-        && ossl_ec2_bn_equals(group->order, curve->n.n.w, curve->n.words)
-        && g != NULL && g->Z_is_one
-        && ossl_ec2_bn_equals(g->X, curve->g.x.w, words)
-        && ossl_ec2_bn_equals(g->Y, curve->g.y.w, words);
-}
-
-const EC2_CURVE *ossl_ec2_builtin(const EC_GROUP *group)
-{
-    const EC2_CURVE *curve, *end = ossl_ec2_curves + ossl_ec2_curve_count;
-
-    if (group == NULL || !has_polynomial(group))
-        return NULL;
-    for (curve = ossl_ec2_curves; curve < end; curve++)
-        if (curve->field->m == group->poly[0]
-            && BN_is_word(group->cofactor, curve->h)
-            && ossl_ec2_group_is(group, curve))
-            return curve;
-    return NULL;
-}
-
-const EC2_FIELD *ossl_ec2_builtin_field(const EC_GROUP *group)
-{
+    const size_t top = a->top, limbs = words * LIMBS_PER_WORD;
+    BN_ULONG bits = top > limbs;
     size_t i;
 
-    for (i = 0; i < ossl_ec2_field_count; i++)
-        if (has_field(group, &ossl_ec2_fields[i]))
-            return &ossl_ec2_fields[i];
-    return NULL;
+    for (i = 0; i < limbs; i++)
+        bits |= (i < top ? a->d[i] : 0)
+            ^ (BN_ULONG)(b[i / LIMBS_PER_WORD] >> (i % LIMBS_PER_WORD * BN_BITS2));
+    return bits;
+}
+
+/* A caller's generator may be secret; this shows only whether it is the curve's. */
+EC2_INLINE int has_parameters(const EC_GROUP *group, const EC2_CURVE *curve, size_t words)
+{
+    const EC_POINT *g = group->generator;
+
+    return difference(group->b, curve->b.w, words) == 0
+        && difference(group->a, curve->a.w, words) == 0
+        && difference(group->order, curve->n.n.w, curve->n.words) == 0
+        && g != NULL && g->Z_is_one
+        && ec2_reveal(ec2_mask_zero(difference(g->X, curve->g.x.w, words)
+            | difference(g->Y, curve->g.y.w, words)));
+}
+
+int ossl_ec2_group_is(const EC_GROUP *group, const EC2_CURVE *curve)
+{
+    return ec2_has_exponents(curve->field, group->poly)
+        && has_parameters(group, curve, curve->field->words);
+}
+
+/* Every pooled signature pays for this, so it goes straight to the curves of one field. */
+const EC2_CURVE *ossl_ec2_builtin(const EC_GROUP *group)
+{
+    const EC2_CURVE *const *curve;
+    const EC2_FIELD *field;
+
+    if (group == NULL || !is_ours(group) || (field = ec2_builtin_field(group->poly)) == NULL)
+        return NULL;
+    for (curve = ossl_ec2_curves_over[field->id]; *curve != NULL; curve++)
+        if (group->b->top > 0 && group->b->d[0] == (BN_ULONG)(*curve)->b.w[0]
+            && has_parameters(group, *curve, field->words))
+            break;
+    return *curve;
 }
 
 int ossl_ec2_view_ring(EC2_VIEW *view, const EC_GROUP *group)
@@ -87,7 +93,7 @@ int ossl_ec2_view_ring(EC2_VIEW *view, const EC_GROUP *group)
     }
     if (group == NULL || !has_polynomial(group))
         return 0;
-    if ((field = ossl_ec2_builtin_field(group)) == NULL) {
+    if ((field = ec2_builtin_field(group->poly)) == NULL) {
         ossl_ec2_field_init_var(&view->field, group->poly);
         field = &view->field;
     }

@@ -20,14 +20,18 @@ typedef struct {
     EC2_FIELD field;
 } EC2_VIEW;
 
-/* The built-in curve whose (f, a, b, Gx, Gy, n, h) all equal the group's. */
+/*
+ * The built-in curve whose f, a, b, Gx, Gy and n all equal the group's.  Its h is the
+ * true cofactor, which need not be the one that the group declares.
+ */
 const EC2_CURVE *ossl_ec2_builtin(const EC_GROUP *group);
-const EC2_FIELD *ossl_ec2_builtin_field(const EC_GROUP *group);
 /* Good for sums and products, even if the polynomial is reducible. */
 int ossl_ec2_view_ring(EC2_VIEW *view, const EC_GROUP *group);
 /* Makes such a view good for all arithmetic that needs no order. */
 int ossl_ec2_view_prove(EC2_VIEW *view);
 /* Whether the group has the curve's f, a, b, Gx, Gy and n. */
 int ossl_ec2_group_is(const EC_GROUP *group, const EC2_CURVE *curve);
+/* A group without a name, for a built-in curve and either method. */
+EC_GROUP *ossl_ec2_group_new(OSSL_LIB_CTX *libctx, const EC_METHOD *meth, const EC2_CURVE *curve);
 
 #endif

@@ -72,7 +72,7 @@ static int is_on_curve(const EC_GROUP *group, const EC_POINT *point, BN_CTX *ctx
 static int field_div(const EC_GROUP *group, BIGNUM *r, const BIGNUM *a,
     const BIGNUM *b, BN_CTX *ctx)
 {
-    const EC2_FIELD *field = ossl_ec2_builtin_field(group);
+    const EC2_FIELD *field = ec2_builtin_field(group->poly);
     EC2_ELEMENT t[2];
     EC2_VIEW view;
     int ok;

@@ -3,7 +3,7 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
-/* Named groups, filled from constants. */
+/* Groups for the built-in curves, filled from constants. */
 
 #include "group.h"
 #include <openssl/objects.h>
@@ -68,6 +68,43 @@ EC_GROUP *ossl_ec2_group_new_named(OSSL_LIB_CTX *libctx, int nid,
     return group;
 err:
     ERR_pop_to_mark();
+    EC_GROUP_free(group);
+    return NULL;
+}
+
+EC_GROUP *ossl_ec2_group_new(OSSL_LIB_CTX *libctx, const EC_METHOD *meth, const EC2_CURVE *curve)
+{
+    const EC2_FIELD *field = curve->field;
+    EC_GROUP *group = ossl_ec_group_new_ex(libctx, NULL, meth);
+    EC_POINT *g = group != NULL ? EC_POINT_new(group) : NULL;
+    BN_CTX *ctx = BN_CTX_new_ex(libctx);
+    BIGNUM *f, *a, *b, *n, *h;
+    size_t i;
+    int ok = 0;
+
+    if (ctx == NULL)
+        goto err;
+    BN_CTX_start(ctx);
+    f = BN_CTX_get(ctx);
+    a = BN_CTX_get(ctx);
+    b = BN_CTX_get(ctx);
+    n = BN_CTX_get(ctx);
+    h = BN_CTX_get(ctx);
+    ok = g != NULL && h != NULL;
+    for (i = 0; ok && i < OSSL_NELEM(field->exponents); i++)
+        ok = BN_set_bit(f, field->exponents[i]);
+    ok = ok && ossl_ec2_bn_from_words(a, curve->a.w, field->words)
+        && ossl_ec2_bn_from_words(b, curve->b.w, field->words)
+        && ossl_ec2_bn_from_words(n, curve->n.n.w, curve->n.words)
+        && BN_set_word(h, curve->h) && EC_GROUP_set_curve(group, f, a, b, ctx)
+        && ossl_ec2_point_from_words(field, g, &curve->g)
+        && EC_GROUP_set_generator(group, g, n, h);
+    BN_CTX_end(ctx);
+err:
+    BN_CTX_free(ctx);
+    EC_POINT_free(g);
+    if (ok)
+        return group;
     EC_GROUP_free(group);
     return NULL;
 }

@@ -11,7 +11,7 @@ from gf2gen.timing import Timings, job
 
 from .model import Heat, Section, Setup, Table, beside, micros, times
 
-CALLER_BUILT = ("dstu257", "dstu431")
+CALLER_BUILT = ("dstu257", "dstu431", "own277")
 PRODUCTS = ("mul-g", "mul-p")
 MINOR = ("group", "add", "compress", "decompress", "on-curve", *PRODUCTS)
 FIRST = ("keygen", "sign", "verify", "ecdh", "decompress", "mul-p")
@@ -50,7 +50,8 @@ def _product_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
 
     yield Table(
         "`EC_POINT_mul` on caller-built curves",
-        "Microseconds for a call, and the gain on legacy. Both curves are from DSTU 4145.",
+        "Microseconds for a call, and the gain on legacy. The parameters of the DSTU 4145 curves "
+        "are built in; those of own277, and its field, are not.",
         ["curve", "k·G, legacy", "k·G", "k·P, legacy", "k·P"],
         [
             [curve, *(cell for op in PRODUCTS for cell in cells(*_product(op, curve)))]
