@@ -37,12 +37,15 @@ static void long_scalar_free(LONG_SCALAR *k)
         OPENSSL_free(k->w);
 }
 
-/* Returns 0 if there is no table, and so the multiplication needs a blind. */
+/*
+ * Returns 0 if the multiplication needs a blind, as it does without a table.  A
+ * replaced generator is asked for one always, so that its sequence can be repeated.
+ */
 static int find_table(OSSL_LIB_CTX *libctx, EC2_SINGLE *e)
 {
     if (e->table == NULL)
         ossl_ec2_tables_find(ossl_ec2_tables(libctx), e);
-    return e->table != NULL;
+    return e->table != NULL && ossl_ec2_random_is_stock(libctx);
 }
 
 int ossl_ec2_job_for_generator(OSSL_LIB_CTX *libctx, EC2_JOB *job, EC2_ITEM *item,
