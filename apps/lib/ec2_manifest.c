@@ -8,6 +8,7 @@
 #include "ec2_app.h"
 #include "ec2_table.h"
 #include <string.h>
+#include <openssl/core_names.h>
 #include <openssl/err.h>
 #include <openssl/lhash.h>
 
@@ -57,13 +58,25 @@ static int read_hex(JOB *job, EC2_CHECK *check, const EC2_ROW *row, int column)
         column == EC2_COLUMN_SIGNATURE ? "malformed: it is " : "");
 }
 
+/*
+ * Holds a key to the same test as a point in the table, which is stricter than
+ * EVP_PKEY_public_check().  Only a valid one gets a verdict on the signature (1, 1).
+ */
 static const char *validate(EVP_PKEY *key)
 {
-    EVP_PKEY_CTX *ctx = EVP_PKEY_CTX_new_from_pkey(app_get0_libctx(), key, app_get0_propq());
-    const int ok = ctx != NULL && EVP_PKEY_public_check(ctx) > 0;
+    static const unsigned char ones[] = { 0x30, 6, 2, 1, 1, 2, 1, 1 };
+    unsigned char encoded[EC2_APP_MAX_POINT];
+    const unsigned char *point = encoded, *sig = ones;
+    const size_t sig_len = sizeof(ones);
+    size_t len;
+    int status = -1;
 
-    EVP_PKEY_CTX_free(ctx);
-    return ok ? NULL : EC2_APP_INVALID_KEY;
+    if (EVP_PKEY_get_octet_string_param(key, OSSL_PKEY_PARAM_PUB_KEY, encoded, sizeof(encoded),
+            &len))
+        OSSL_EC2_batch_verify_encoded(app_get0_libctx(), app_get0_propq(), 1, key, &point, &len,
+            &sig, &sig_len, &sig, &sig_len, &status);
+    ERR_clear_error();
+    return status >= 0 ? NULL : EC2_APP_INVALID_KEY;
 }
 
 static int take_key_file(JOB *job, EC2_CHECK *check, const char *name)

@@ -229,6 +229,22 @@ subtest "a key outside the subgroup verifies nothing" => sub {
     }
     ok(!manifest(table("file", @rows), "-pubkey small.der -sigform RAW") && $out eq "");
     like($err, qr/key is invalid/);
+
+    # OpenSSL's own validation believes a cofactor of 1, and tests nothing.  The
+    # generator becomes -G, or OpenSSL would know the curve and mend the cofactor.
+    foreach my $file (["params", "ecparam -name sect283k1"],
+                      ["small.der", "ec -pubin -inform DER -in small.der"]) {
+        my $explicit = legacy("$file->[1] -param_enc explicit -conv_form compressed -outform DER");
+        $explicit =~ s/\x3c\x61\x02\x01\K\x04/\x01/ or die "no cofactor";
+        $explicit =~ s/\x02(?=\x05\x03\x21\x3f)/\x03/ or die "no generator";
+        write_file($file->[0], $explicit);
+    }
+    foreach my $columns ("key,file", "keyfile,file") {
+        ok(!manifest(table($columns, @rows), "-paramfile params -sigform RAW"));
+        is(scalar(() = $err =~ /key is invalid/g), 6, "$columns, with a false cofactor");
+    }
+    ok(manifest($plain =~ s/^meter\d+,0\K([23])/5 - $1/mger, "-paramfile params"),
+       "which does not stop good keys");
     done_testing();
 };
 

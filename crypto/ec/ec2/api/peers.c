@@ -93,6 +93,30 @@ size_t ossl_ec2_load_peers_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_
     return kept;
 }
 
+/*
+ * EVP_PKEY_public_check() does not test the order if the cofactor is declared as 1,
+ * as it often is for DSTU 4145.  But every binary curve has a point of order 2.
+ */
+static int is_in_subgroup(const EVP_PKEY *peer)
+{
+    const EC_KEY *key;
+    EC_POINT *product;
+    int ok;
+
+    /* For a provider's key on a binary curve, EVP_PKEY_get_field_type() gives 0. */
+    if (!EVP_PKEY_is_a(peer, "EC") || EVP_PKEY_get_field_type(peer) == NID_X9_62_prime_field)
+        return 1;
+    if ((key = EVP_PKEY_get0_EC_KEY(peer)) == NULL)
+        return 0;
+    if (!BN_is_one(key->group->cofactor))
+        return 1;
+    ok = (product = EC_POINT_new(key->group)) != NULL
+        && EC_POINT_mul(key->group, product, NULL, key->pub_key, key->group->order, NULL)
+        && EC_POINT_is_at_infinity(key->group, product);
+    EC_POINT_free(product);
+    return ok;
+}
+
 int ossl_ec2_decode_peer(EVP_PKEY **peer, const EC2_CALL *call, const EVP_PKEY *params,
     size_t i)
 {
@@ -109,7 +133,7 @@ int ossl_ec2_decode_peer(EVP_PKEY **peer, const EC2_CALL *call, const EVP_PKEY *
     ctx = EVP_PKEY_CTX_new_from_pkey(call->resolver.libctx, *peer, call->resolver.propq);
     if (ctx == NULL)
         return -1;
-    valid = EVP_PKEY_public_check(ctx) > 0;
+    valid = EVP_PKEY_public_check(ctx) > 0 && is_in_subgroup(*peer);
     EVP_PKEY_CTX_free(ctx);
     return valid ? 1 : OSSL_EC2_INVALID_POINT;
 }
