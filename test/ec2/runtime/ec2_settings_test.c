@@ -53,7 +53,7 @@ static int first_call_is(int how)
     EC_KEY_free(key);
     ossl_ec2_pool_stats(NULL, &stats);
     /* A slow machine may have let the batch expire, but it was made. */
-    return ok && (!ec2p_can_pool() || TEST_int_eq(stats.refills > 0, how == EC2P_POOLED));
+    return ok && TEST_int_eq(stats.refills > 0, how == EC2P_POOLED);
 }
 
 static int backend_child(int i)
@@ -77,11 +77,13 @@ static int pool_child(int i)
 
 static int test_backend(int i)
 {
+    EC2P_NEED_POOL();
     return ec2p_in_child(backend_child, i);
 }
 
 static int test_pool(int i)
 {
+    EC2P_NEED_POOL();
     return ec2p_in_child(pool_child, i);
 }
 
