@@ -358,15 +358,6 @@ typedef struct {
     EC2P_MARK *mark;
 } JOB;
 
-/* AddressSanitizer pads every frame. */
-#if defined(__SANITIZE_ADDRESS__)
-#define SANITIZED 1
-#elif defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define SANITIZED 1
-#endif
-#endif
-
 static unsigned char stack[1 << 18];
 static size_t stack_asked;
 
@@ -386,7 +377,7 @@ static int stack_sufficed(void)
 {
     size_t unused = 0;
 
-#ifdef SANITIZED
+#ifdef EC2P_SANITIZED
     return 1;
 #endif
     while (stack[unused] == 0xa5)

@@ -19,7 +19,6 @@
 #include <signal.h>
 #include <unistd.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/syscall.h>
 
 #define DRAWS 3 /* by each process */
@@ -272,34 +271,14 @@ static int test_madvise_refused(int i)
     return ec2p_finish(ok);
 }
 
-/* A seccomp filter, spelt out because musl has no kernel headers. */
-static int refuse_getrandom(void)
-{
-    static const struct instruction_st {
-        uint16_t code;
-        uint8_t if_true, if_false;
-        uint32_t operand;
-    } code[] = {
-        { 0x20, 0, 0, 0 }, /* load the call's number */
-        { 0x15, 0, 1, SYS_getrandom }, /* compare */
-        { 0x06, 0, 0, 0x00050000 | ENOSYS }, /* fail the call */
-        { 0x06, 0, 0, 0x7fff0000 }, /* allow it */
-    };
-    const struct {
-        unsigned short len;
-        const struct instruction_st *code;
-    } program = { OSSL_NELEM(code), code };
-
-    return prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0
-        && prctl(PR_SET_SECCOMP, 2L, &program, 0L, 0L) == 0;
-}
-
 static int without_getrandom(int i)
 {
+    static const long refused[] = { SYS_getrandom };
+
     start(i, CURVE);
     if (!TEST_true(draw_from_drbg(0)))
         return 0;
-    return refuse_getrandom() ? child_is_single(0) : TEST_skip("seccomp is not allowed");
+    return ec2p_filter(refused, 1, EC2P_FAIL(ENOSYS), EC2P_ALLOW) ? child_is_single(0) : TEST_skip("seccomp is not allowed");
 }
 
 static int test_no_kernel_entropy(int i)

@@ -13,6 +13,7 @@
 #include <sched.h>
 #include <unistd.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include "crypto/evp.h"
@@ -418,4 +419,35 @@ int ec2p_in_child(int (*fn)(int), int argument)
     if (child == 0)
         ec2p_exit(fn(argument));
     return ec2p_wait_for(child);
+}
+
+/* Spelt out, because musl has no kernel headers. */
+int ec2p_filter(const long *calls, size_t count, uint32_t if_listed, uint32_t otherwise)
+{
+    const uint16_t load_number = 0x20, jump_if_equal = 0x15, give_verdict = 0x06;
+    struct instruction_st {
+        uint16_t code;
+        uint8_t if_true, if_false;
+        uint32_t operand;
+    } code[32] = { { 0 } };
+    struct {
+        unsigned short len;
+        const struct instruction_st *code;
+    } program;
+    size_t i;
+
+    EC2T_MUST(count + 3 <= OSSL_NELEM(code));
+    code[0].code = load_number;
+    for (i = 1; i <= count; i++) {
+        code[i].code = jump_if_equal;
+        code[i].if_true = (uint8_t)(count + 1 - i);
+        code[i].operand = (uint32_t)calls[i - 1];
+    }
+    code[i].code = code[i + 1].code = give_verdict;
+    code[i].operand = otherwise;
+    code[i + 1].operand = if_listed;
+    program.len = (unsigned short)(count + 3);
+    program.code = code;
+    return prctl(PR_SET_NO_NEW_PRIVS, 1L, 0L, 0L, 0L) == 0
+        && prctl(PR_SET_SECCOMP, 2L, &program, 0L, 0L) == 0;
 }

@@ -16,6 +16,15 @@
 #include <openssl/rand.h>
 #include "testutil/tu_local.h" /* for TEST_SKIP_CODE */
 
+/* A sanitizer pads every frame, and has system calls and threads of its own. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define EC2P_SANITIZED
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define EC2P_SANITIZED
+#endif
+#endif
+
 #define MILLISECOND UINT64_C(1000000)
 #define CURVE NID_sect163k1 /* where any would do */
 #define EC2P_BACKENDS 2
@@ -97,5 +106,13 @@ void *ec2p_shared(size_t len);
 void ec2p_exit(int result);
 int ec2p_wait_for(pid_t child);
 int ec2p_in_child(int (*fn)(int), int argument);
+
+/* What a seccomp filter does with a system call. */
+#define EC2P_ALLOW 0x7fff0000
+#define EC2P_KILL 0x80000000
+#define EC2P_FAIL(error) (0x00050000 | (error))
+
+/* Installs a filter on this process for good.  Returns 0 if the system has none. */
+int ec2p_filter(const long *calls, size_t count, uint32_t if_listed, uint32_t otherwise);
 
 #endif

@@ -8,7 +8,6 @@
 #include "ec2_testutil.h"
 #include "ec2/curve/sum.h"
 #include "ec2/method/verifying.h"
-#include "ec2/runtime/threads.h"
 #include <openssl/thread.h>
 
 #if !defined(OPENSSL_NO_DEFAULT_THREAD_POOL) && defined(__linux__)
@@ -88,6 +87,7 @@ static int count_threads(void)
 static int set_up(FIXTURE *f, int nid)
 {
     memset(f, 0, sizeof(*f));
+    ossl_ec2_set_pool_mode(EC2_POOL_AUTO);
     return TEST_ptr(f->libctx = OSSL_LIB_CTX_new())
         && TEST_ptr(f->key = EC_KEY_new_by_curve_name_ex(f->libctx, NULL, nid))
         && TEST_true(EC_KEY_generate_key(f->key))
@@ -116,10 +116,10 @@ static int helper_helps(const FIXTURE *f)
 {
     int tries;
 
-    for (tries = 0; tries < 100000 && ossl_ec2_helper_parts(*ossl_ec2_helper_slot(f->libctx)) < 3; tries++)
+    for (tries = 0; tries < 100000 && ossl_ec2_helper_parts(ossl_ec2_helper_slot(f->libctx)->helper) < 3; tries++)
         if (!verdicts_are_right(f, 1))
             return 0;
-    return ossl_ec2_helper_parts(*ossl_ec2_helper_slot(f->libctx)) >= 3;
+    return ossl_ec2_helper_parts(ossl_ec2_helper_slot(f->libctx)->helper) >= 3;
 }
 
 static int only_when_allowed(int i)
@@ -128,13 +128,13 @@ static int only_when_allowed(int i)
     FIXTURE f;
     int threads, tries;
     int ok = set_up(&f, nids[i]) && TEST_true(verdicts_are_right(&f, 10))
-        && TEST_ptr_null(*ossl_ec2_helper_slot(f.libctx))
+        && TEST_ptr_null(ossl_ec2_helper_slot(f.libctx)->helper)
         && TEST_true(OSSL_set_max_threads(f.libctx, 1));
 
     if (nids[i] == NID_sect233r1)
-        return tear_down(&f, ok && TEST_true(verdicts_are_right(&f, 10)) && TEST_ptr_null(*ossl_ec2_helper_slot(f.libctx)));
+        return tear_down(&f, ok && TEST_true(verdicts_are_right(&f, 10)) && TEST_ptr_null(ossl_ec2_helper_slot(f.libctx)->helper));
     ok = ok && TEST_true(helper_helps(&f))
-        && TEST_size_t_eq(ossl_ec2_threads_reserve(f.libctx, 5), 1);
+        && TEST_size_t_eq(ossl_ec2_helper_slot(f.libctx)->busy, 0);
     threads = count_threads();
     tear_down(&f, ok);
     /* A thread that has been joined may stay listed for a moment. */
@@ -181,8 +181,8 @@ static int contention_and_fork(void)
 
         if (child == 0) {
             alarm(60);
-            ok = ossl_ec2_helper_parts(*ossl_ec2_helper_slot(f.libctx)) == 0 && verdicts_are_right(&f, 3);
-            ossl_ec2_helper_free(*ossl_ec2_helper_slot(f.libctx));
+            ok = ossl_ec2_helper_parts(ossl_ec2_helper_slot(f.libctx)->helper) == 0 && verdicts_are_right(&f, 3);
+            ossl_ec2_helper_free(ossl_ec2_helper_slot(f.libctx)->helper);
             _exit(!ok);
         }
         ok = TEST_int_eq(waitpid(child, &status, 0), child) && TEST_int_eq(status, 0);

@@ -14,12 +14,10 @@
 #define CLEAR_REGISTERS
 #endif
 
-/* Stacks grow downwards, so the end of the array is nearest to the caller. */
+/* A fixed array would take the greatest depth from a small stack, whatever was asked. */
 EC2_NOINLINE void ossl_ec2_wipe_stack(size_t depth)
 {
-    unsigned char stack[EC2_DEEP];
-
-    ec2_wipe(stack + sizeof(stack) - depth, depth);
+    ec2_wipe(__builtin_alloca(depth), depth);
 }
 
 EC2_NOINLINE CLEAR_REGISTERS void ossl_ec2_wipe_stack_and_registers(void)

@@ -10,9 +10,12 @@
 
 #include "ct.h"
 
-/* The stack that a few field operations use, and that a multiplication does. */
+/*
+ * The stack that a few field operations use, and that a multiplication does.  A
+ * thread of 16 KiB has little more than the second left when it gets to one.
+ */
 #define EC2_SHALLOW (3 * 1024)
-#define EC2_DEEP (8 * 1024)
+#define EC2_DEEP (7 * 1024)
 
 void ossl_ec2_wipe_stack(size_t depth);
 /*

@@ -83,24 +83,32 @@ static int generate_singly(const EC_KEY *key, const EC2_CURVE *curve, EC2_ITEM *
     return 1;
 }
 
-int ossl_ec2_generate_key(EC_KEY *key)
+/* Not inlined, since the stock code's way back here leaves no room for its frame. */
+static EC2_NOINLINE int generate(EC_KEY *key, const EC2_CURVE *curve)
 {
-    const EC2_POOL_USER user = { key->libctx, ossl_ec2_builtin(key->group), key->flags };
+    const EC2_POOL_USER user = { key->libctx, curve, key->flags };
     EC2_POOL *pool;
     EC2_ITEM item;
+    const int ok = (ossl_ec2_pool_take(&user, EC2_TASK_KEYGEN, &item, &pool)
+                       || generate_singly(key, curve, &item))
+        && ossl_ec2_key_set(key, curve, &item.k, &item.p);
+
+    ec2_wipe(&item, sizeof(item));
+    ossl_ec2_wipe_stack_and_registers();
+    ossl_ec2_pool_served(pool);
+    return ok;
+}
+
+int ossl_ec2_generate_key(EC_KEY *key)
+{
+    const EC2_CURVE *curve = ossl_ec2_builtin(key->group);
     int ok;
 
-    if (user.curve == NULL || (key->flags & EC_FLAG_SM2_RANGE) != 0
-        || (key->pub_key != NULL && !ec_point_is_compat(key->pub_key, key->group))) {
+    if (curve == NULL || (key->flags & EC_FLAG_SM2_RANGE) != 0
+        || (key->pub_key != NULL && !ec_point_is_compat(key->pub_key, key->group)))
         ok = generate_by_stock(key);
-    } else {
-        ok = (ossl_ec2_pool_take(&user, EC2_TASK_KEYGEN, &item, &pool)
-                 || generate_singly(key, user.curve, &item))
-            && ossl_ec2_key_set(key, user.curve, &item.k, &item.p);
-        ec2_wipe(&item, sizeof(item));
-        ossl_ec2_wipe_stack_and_registers();
-        ossl_ec2_pool_served(pool);
-    }
+    else
+        ok = generate(key, curve);
     /* As on stock, a failure leaves a pair that cannot be taken for valid. */
     if (!ok) {
         BN_clear(key->priv_key);

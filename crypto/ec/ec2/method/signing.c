@@ -24,11 +24,12 @@
 static int stock_nonce(const EC_KEY *key, const EC2_MODULUS *n, EC2_SCALAR *k,
     const unsigned char *digest, int len)
 {
+    const int most = (n->bits + 7) / 8;
     BN_CTX *ctx = BN_CTX_new_ex(key->libctx);
     BIGNUM *nonce = BN_secure_new();
     const int ok = ctx != NULL && nonce != NULL
         && ossl_bn_gen_dsa_nonce_fixed_top(nonce, key->group->order, key->priv_key,
-            digest, len, ctx)
+            digest, len < most ? len : most, ctx)
         && ossl_ec2_bn_to_words(k->w, n->words, nonce, n->bits);
 
     BN_clear_free(nonce);

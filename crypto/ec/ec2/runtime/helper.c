@@ -5,24 +5,27 @@
 
 /*
  * Starting a thread takes a third of a large curve's verification, so a context
- * keeps one parked.  It runs only the curve layer, on public values, and counts
- * against the quota only while it is lent.
+ * keeps one parked.  It runs only the curve layer, on public values.
  */
 
 #include <openssl/err.h>
-#include "internal/thread.h"
 #include "../curve/plan.h"
 #include "../curve/sum.h"
 #include "../scheme/ecdsa.h"
 #include "helper.h"
 #include "os.h"
-#include "threads.h"
+#include "quota.h"
+#include "settings.h"
 
 #ifdef OPENSSL_NO_DEFAULT_THREAD_POOL
 
-void ossl_ec2_helper_verify_var(OSSL_LIB_CTX *libctx, EC2_HELPER **slot, const EC2_JOB *job)
+void ossl_ec2_helper_verify_var(OSSL_LIB_CTX *libctx, EC2_WORKERS *workers, const EC2_JOB *job)
 {
     ossl_ec2_ecdsa_verify_var(job, NULL, 1);
+}
+
+void ossl_ec2_helper_end(EC2_HELPER *helper)
+{
 }
 
 void ossl_ec2_helper_free(EC2_HELPER *helper)
@@ -46,11 +49,14 @@ uint64_t ossl_ec2_helper_parts(const EC2_HELPER *helper)
  */
 #define REST 15
 
+/* A process lives as long as any thread, so this one ends after so many idle milliseconds. */
+#define LINGER 100
+
 enum {
     IDLE,
     OFFERED,
     WORKING,
-    QUITTING
+    QUITTING /* until the thread is joined */
 };
 
 /*
@@ -79,12 +85,31 @@ static void set_state(EC2_HELPER *helper, int state)
     __atomic_store_n(&helper->state, state, __ATOMIC_RELEASE);
 }
 
-static void announce(EC2_HELPER *helper, int state)
+/* Returns whether the state was |from|. */
+static int change_state(EC2_HELPER *helper, int from, int to)
 {
+    int changed;
+
     ossl_crypto_mutex_lock(helper->lock);
-    set_state(helper, state);
+    if ((changed = state_of(helper) == from))
+        set_state(helper, to);
     ossl_crypto_mutex_unlock(helper->lock);
     ossl_crypto_condvar_broadcast(helper->changed);
+    return changed;
+}
+
+/* Needs the lock.  An offer that was taken back before the thread woke is no work. */
+static int wait_for_offer(EC2_HELPER *helper)
+{
+    const OSSL_TIME deadline = ossl_time_add(ossl_time_now(), ossl_ms2time(LINGER));
+
+    while (state_of(helper) == IDLE) {
+        if (ossl_time_compare(ossl_time_now(), deadline) >= 0)
+            set_state(helper, QUITTING);
+        else
+            ossl_crypto_condvar_wait_timeout(helper->changed, helper->lock, deadline);
+    }
+    return state_of(helper) == OFFERED;
 }
 
 static CRYPTO_THREAD_RETVAL helper_main(void *arg)
@@ -94,32 +119,37 @@ static CRYPTO_THREAD_RETVAL helper_main(void *arg)
 
     for (;;) {
         ossl_crypto_mutex_lock(helper->lock);
-        while (state_of(helper) == IDLE)
-            ossl_crypto_condvar_wait(helper->changed, helper->lock);
-        if (state_of(helper) == QUITTING)
+        if (!wait_for_offer(helper))
             break;
         set_state(helper, WORKING);
         helper->parts++;
         helper->core = ossl_ec2_os_core();
         ossl_crypto_mutex_unlock(helper->lock);
         ossl_ec2_sum_part_var(helper->sum, 1, &workspace);
-        announce(helper, IDLE);
+        change_state(helper, WORKING, IDLE);
     }
     ossl_crypto_mutex_unlock(helper->lock);
     return 1;
+}
+
+static void end_thread(EC2_HELPER *helper)
+{
+    if (helper->thread == NULL)
+        return;
+    change_state(helper, IDLE, QUITTING);
+    ossl_ec2_quota_join(helper->thread);
+    helper->thread = NULL;
+    set_state(helper, IDLE);
 }
 
 void ossl_ec2_helper_free(EC2_HELPER *helper)
 {
     if (helper == NULL)
         return;
-    if (helper->thread != NULL) {
-        announce(helper, QUITTING);
-        ossl_crypto_thread_native_join(helper->thread, NULL);
-        ossl_crypto_thread_native_clean(helper->thread);
-    }
+    end_thread(helper);
     ossl_crypto_condvar_free(&helper->changed);
     ossl_crypto_mutex_free(&helper->lock);
+    ec2_wipe(helper, sizeof(*helper));
     ossl_ec2_os_pages_free(helper, sizeof(*helper));
 }
 
@@ -142,17 +172,32 @@ static void give_back(EC2_HELPER *helper)
     __atomic_store_n(&helper->lent, 0, __ATOMIC_RELEASE);
 }
 
+static int try_to_borrow(EC2_HELPER *helper)
+{
+    return helper != NULL && !__atomic_exchange_n(&helper->lent, 1, __ATOMIC_ACQUIRE);
+}
+
+void ossl_ec2_helper_end(EC2_HELPER *helper)
+{
+    if (try_to_borrow(helper)) {
+        end_thread(helper);
+        give_back(helper);
+    }
+}
+
 static EC2_HELPER *borrow(EC2_HELPER **slot)
 {
     EC2_HELPER *helper = find_helper(slot);
 
-    if (helper == NULL || __atomic_exchange_n(&helper->lent, 1, __ATOMIC_ACQUIRE))
+    if (!try_to_borrow(helper))
         return NULL;
     if (helper->resting > 0) {
         helper->resting--;
         give_back(helper);
         return NULL;
     }
+    if (state_of(helper) == QUITTING)
+        end_thread(helper);
     if (helper->thread != NULL)
         return helper;
     ERR_set_mark();
@@ -161,7 +206,7 @@ static EC2_HELPER *borrow(EC2_HELPER **slot)
     if (helper->changed == NULL)
         helper->changed = ossl_crypto_condvar_new();
     if (helper->lock != NULL && helper->changed != NULL)
-        helper->thread = ossl_crypto_thread_native_start(helper_main, helper, 1);
+        helper->thread = ossl_ec2_quota_start(helper_main, helper);
     ERR_pop_to_mark();
     if (helper->thread != NULL)
         return helper;
@@ -181,8 +226,8 @@ static int collect(EC2_HELPER *helper)
     ossl_crypto_mutex_lock(helper->lock);
     while (state_of(helper) == WORKING)
         ossl_crypto_condvar_wait(helper->changed, helper->lock);
-    done = state_of(helper) == IDLE;
-    set_state(helper, IDLE);
+    if (!(done = state_of(helper) != OFFERED))
+        set_state(helper, IDLE);
     ossl_crypto_mutex_unlock(helper->lock);
     return done;
 }
@@ -196,9 +241,9 @@ static EC2_NOINLINE int verify_with_var(EC2_HELPER *helper, const EC2_JOB *job)
     ossl_ec2_ecdsa_weights_var(job, 1);
     ossl_ec2_sum_begin_var(&sum, e, job->z, job->s, job->p, job->r, 2);
     helper->sum = &sum;
-    announce(helper, OFFERED);
+    helped = change_state(helper, IDLE, OFFERED);
     ossl_ec2_sum_part_var(&sum, 0, e->workspace);
-    helped = collect(helper);
+    helped = helped && collect(helper);
     if (!helped || (helper->core >= 0 && helper->core == ossl_ec2_os_core()))
         helper->resting = REST;
     give_back(helper);
@@ -207,19 +252,20 @@ static EC2_NOINLINE int verify_with_var(EC2_HELPER *helper, const EC2_JOB *job)
     return ossl_ec2_sum_end_var(&sum);
 }
 
-void ossl_ec2_helper_verify_var(OSSL_LIB_CTX *libctx, EC2_HELPER **slot, const EC2_JOB *job)
+void ossl_ec2_helper_verify_var(OSSL_LIB_CTX *libctx, EC2_WORKERS *workers, const EC2_JOB *job)
 {
-    const size_t reserved = slot != NULL && ossl_ec2_plan_second_thread(&job->batch.single)
-        ? ossl_ec2_threads_reserve(libctx, 1)
-        : 0;
-    EC2_HELPER *helper = reserved > 0 ? borrow(slot) : NULL;
+    /* With the pool off, an ordinary call makes no system call that stock would not. */
+    const int reserved = workers != NULL && ossl_ec2_plan_second_thread(&job->batch.single)
+        && ossl_ec2_pool_mode() != EC2_POOL_OFF
+        && ossl_ec2_quota_reserve(libctx, &workers->busy, 1) > 0;
+    EC2_HELPER *helper = reserved ? borrow(&workers->helper) : NULL;
 
     if (helper != NULL)
         *job->verdicts = verify_with_var(helper, job);
     else
         ossl_ec2_ecdsa_verify_var(job, NULL, 1);
-    if (reserved > 0)
-        ossl_ec2_threads_release(libctx, reserved);
+    if (reserved)
+        ossl_ec2_quota_release(&workers->busy, 1);
 }
 
 uint64_t ossl_ec2_helper_parts(const EC2_HELPER *helper)

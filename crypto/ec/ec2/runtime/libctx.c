@@ -21,7 +21,7 @@ DEFINE_LIST_OF(thread, THREAD);
 
 typedef struct {
     EC2_TABLES *tables;
-    EC2_HELPER *helper;
+    EC2_WORKERS workers;
     CRYPTO_RWLOCK *lock; /* for the list, and for making the key */
     /* Keys are scarce, so only a context that uses these curves takes one. */
     int has_key;
@@ -64,7 +64,7 @@ void ossl_ec2_context_free(void *data)
 
     if (context == NULL)
         return;
-    ossl_ec2_helper_free(context->helper);
+    ossl_ec2_helper_free(context->workers.helper);
     if (context->has_key) {
         ossl_init_thread_deregister(context);
         CRYPTO_THREAD_cleanup_local(&context->key);
@@ -85,11 +85,19 @@ EC2_TABLES *ossl_ec2_tables(OSSL_LIB_CTX *libctx)
     return context != NULL ? context->tables : NULL;
 }
 
-EC2_HELPER **ossl_ec2_helper_slot(OSSL_LIB_CTX *libctx)
+EC2_WORKERS *ossl_ec2_helper_slot(OSSL_LIB_CTX *libctx)
 {
     CONTEXT *context = context_of(libctx);
 
-    return context != NULL ? &context->helper : NULL;
+    return context != NULL ? &context->workers : NULL;
+}
+
+void ossl_ec2_end_helper(OSSL_LIB_CTX *libctx)
+{
+    CONTEXT *context = context_of(libctx);
+
+    if (context != NULL)
+        ossl_ec2_helper_end(__atomic_load_n(&context->workers.helper, __ATOMIC_ACQUIRE));
 }
 
 /* After a fork the list holds dead threads, whose ids are reused: newest first. */

@@ -15,17 +15,24 @@
 /* Each of these returns NULL if memory is short, and raises no error. */
 
 EC2_TABLES *ossl_ec2_tables(OSSL_LIB_CTX *libctx);
-EC2_HELPER **ossl_ec2_helper_slot(OSSL_LIB_CTX *libctx);
+EC2_WORKERS *ossl_ec2_helper_slot(OSSL_LIB_CTX *libctx);
 
 typedef struct ec2_pools_st EC2_POOLS; /* see ../../ec2_batch.h */
+
+/* What random.c keeps while the thread's generator is a stock one. */
+typedef struct {
+    int is_stock;
+    unsigned int epoch; /* in which that was found */
+    int fork_id; /* of the process that last took a seed */
+    size_t left;
+    unsigned char bytes[512]; /* drawn ahead, for blinds and seeds */
+} EC2_RANDOM_CACHE;
 
 /* Wiped and freed when the thread stops, or with the context. */
 typedef struct {
     EC2_POOLS *pools;
     void (*pools_free)(EC2_POOLS *pools);
-    /* Random words that were drawn ahead, to blind coordinates with */
-    size_t blinds_left;
-    uint64_t blinds[64];
+    EC2_RANDOM_CACHE random;
     unsigned char workspace[EC2_ALIGN + sizeof(EC2_WORKSPACE)];
 } EC2_THREAD;
 

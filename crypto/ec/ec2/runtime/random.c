@@ -10,64 +10,18 @@
 #include "crypto/ec2.h"
 #include "crypto/evp.h"
 #include "crypto/rand.h"
-#include "internal/nelem.h"
+#include "internal/cryptlib.h"
 #include "../../../evp/evp_local.h"
 #include "libctx.h"
 #include "os.h"
 #include "random.h"
+#include "settings.h"
 
 /* A sound generator gets past this many draws with a chance below 2^-128. */
 #define MAX_FRUITLESS_DRAWS 128
 
-/*
- * A call of the DRBG costs a tenth of an ECDH, so blinds are drawn ahead.  After
- * a fork both processes may use the same ones; no result depends on a blind, and
- * each is still unknown outside.
- */
-static int draw_blind(OSSL_LIB_CTX *libctx, EC2_THREAD *ahead, uint64_t *blind, size_t words)
-{
-    const size_t len = words * sizeof(*blind);
-
-    if (ahead == NULL)
-        return RAND_priv_bytes_ex(libctx, (unsigned char *)blind, len, 0) > 0;
-    if (ahead->blinds_left < words) {
-        ahead->blinds_left = 0;
-        if (RAND_priv_bytes_ex(libctx, (unsigned char *)ahead->blinds, sizeof(ahead->blinds), 0) <= 0)
-            return 0;
-        ahead->blinds_left = OSSL_NELEM(ahead->blinds);
-    }
-    ahead->blinds_left -= words;
-    memcpy(blind, ahead->blinds + ahead->blinds_left, len);
-    ec2_wipe(ahead->blinds + ahead->blinds_left, len);
-    return 1;
-}
-
-int ossl_ec2_random_blinds(OSSL_LIB_CTX *libctx, const EC2_FIELD *field, EC2_ELEMENT *blinds,
-    size_t count)
-{
-    EC2_THREAD *thread = ossl_ec2_thread(libctx, 1);
-    size_t i;
-
-    for (i = 0; i < count; i++) {
-        if (!draw_blind(libctx, thread, blinds[i].w, field->words)) {
-            ERR_raise(ERR_LIB_EC, EC_R_RANDOM_NUMBER_GENERATION_FAILED);
-            return 0;
-        }
-        EC2_SECRET(&blinds[i], sizeof(*blinds));
-        blinds[i].w[field->words - 1] &= ~(uint64_t)0 >> (64 * field->words - field->m);
-    }
-    return 1;
-}
-
-int ossl_ec2_random_seed(OSSL_LIB_CTX *libctx, EC2_SEED *seed)
-{
-    if (RAND_priv_bytes_ex(libctx, seed->bytes, sizeof(seed->bytes), 0) <= 0) {
-        ERR_raise(ERR_LIB_EC, EC_R_RANDOM_NUMBER_GENERATION_FAILED);
-        return 0;
-    }
-    EC2_SECRET(seed, sizeof(*seed));
-    return 1;
-}
+/* Stock blinds both points of its ladder, and then its inversion. */
+#define STOCK_BLINDS 3
 
 static int is_stock_drbg(EVP_RAND_CTX *ctx)
 {
@@ -79,17 +33,116 @@ static int is_stock_drbg(EVP_RAND_CTX *ctx)
             || EVP_RAND_is_a(rand, "HMAC-DRBG"));
 }
 
-int ossl_ec2_random_is_stock(OSSL_LIB_CTX *libctx)
+static int hangs_from_stock(OSSL_LIB_CTX *libctx, const EVP_RAND_CTX *drbg)
 {
-    EVP_RAND_CTX *drbg, *seed;
+    EVP_RAND_CTX *seed;
 
-    if (ossl_rand_is_replaced(libctx)
-        || (drbg = RAND_get0_private(libctx)) == NULL || !is_stock_drbg(drbg)
-        || drbg->parent == NULL || drbg->parent != RAND_get0_primary(libctx))
+    if (drbg->parent == NULL || drbg->parent != RAND_get0_primary(libctx))
         return 0;
     /* A test seed asks for repeatable output, which a pool would not give. */
     seed = drbg->parent->parent;
     return seed == NULL || !EVP_RAND_is_a(EVP_RAND_CTX_get0_rand(seed), "TEST-RAND");
+}
+
+/*
+ * Returns NULL unless the generator is stock.  Finding that out takes locks that
+ * all threads share, but whatever replaces or reseeds a generator moves the epoch.
+ */
+static EC2_RANDOM_CACHE *find_cache(OSSL_LIB_CTX *libctx)
+{
+    const unsigned int epoch = ossl_ec2_epoch();
+    EC2_THREAD *thread = ossl_ec2_thread(libctx, 1);
+    EC2_RANDOM_CACHE *cache;
+    EVP_RAND_CTX *drbg;
+
+    if (thread == NULL)
+        return NULL;
+    cache = &thread->random;
+    if (cache->is_stock && cache->epoch == epoch)
+        return cache;
+    ec2_wipe(cache, sizeof(*cache));
+    ERR_set_mark();
+    cache->is_stock = !ossl_rand_is_replaced(libctx) && (drbg = RAND_get0_private(libctx)) != NULL
+        && is_stock_drbg(drbg) && hangs_from_stock(libctx, drbg);
+    ERR_pop_to_mark();
+    cache->epoch = epoch;
+    return cache->is_stock ? cache : NULL;
+}
+
+int ossl_ec2_random_is_stock(OSSL_LIB_CTX *libctx)
+{
+    return find_cache(libctx) != NULL;
+}
+
+/* A call of the DRBG costs a tenth of a signature, however few bytes it gives. */
+static int draw(OSSL_LIB_CTX *libctx, EC2_RANDOM_CACHE *cache, void *out, size_t len)
+{
+    if (cache == NULL)
+        return RAND_priv_bytes_ex(libctx, out, len, 0) > 0;
+    if (cache->left < len) {
+        cache->left = 0;
+        if (RAND_priv_bytes_ex(libctx, cache->bytes, sizeof(cache->bytes), 0) <= 0)
+            return 0;
+        cache->left = sizeof(cache->bytes);
+    }
+    cache->left -= len;
+    memcpy(out, cache->bytes + cache->left, len);
+    ec2_wipe(cache->bytes + cache->left, len);
+    return 1;
+}
+
+static int raise_failure(void)
+{
+    ERR_raise(ERR_LIB_EC, EC_R_RANDOM_NUMBER_GENERATION_FAILED);
+    return 0;
+}
+
+/*
+ * After a fork both processes may use the same blinds; no result depends on one,
+ * and each is still unknown outside.  A replaced generator is read as stock reads
+ * it, so that it gives the keys and nonces that it gives there.
+ */
+int ossl_ec2_random_blinds(OSSL_LIB_CTX *libctx, const EC2_FIELD *field, EC2_ELEMENT *blinds,
+    size_t count)
+{
+    EC2_RANDOM_CACHE *cache = find_cache(libctx);
+    const size_t len = (field->m + 7) / 8;
+    size_t i;
+    int ok = 1;
+
+    memset(blinds, 0, count * sizeof(*blinds));
+    if (cache != NULL)
+        for (i = 0; ok && i < count; i++)
+            ok = draw(libctx, cache, blinds[i].w, len);
+    else if (count == 1)
+        for (i = 0; ok && i < STOCK_BLINDS; i++)
+            ok = draw(libctx, NULL, blinds->w, len);
+    else /* a batch, which stock does not have */
+        ok = draw(libctx, NULL, blinds, count * sizeof(*blinds));
+    if (!ok)
+        return raise_failure();
+    for (i = 0; i < count; i++) {
+        EC2_SECRET(&blinds[i], sizeof(*blinds));
+        blinds[i].w[field->words - 1] &= ~(uint64_t)0 >> (64 * field->words - field->m);
+    }
+    return 1;
+}
+
+/* Like the DRBG itself, this notices a fork by the process's id. */
+int ossl_ec2_random_seed(OSSL_LIB_CTX *libctx, EC2_SEED *seed)
+{
+    EC2_RANDOM_CACHE *cache = CRYPTO_secure_malloc_initialized() ? NULL : find_cache(libctx);
+    int fork_id;
+
+    if (cache != NULL && (fork_id = openssl_get_fork_id()) != cache->fork_id) {
+        ec2_wipe(cache->bytes, cache->left);
+        cache->left = 0;
+        cache->fork_id = fork_id;
+    }
+    if (!draw(libctx, cache, seed->bytes, sizeof(seed->bytes)))
+        return raise_failure();
+    EC2_SECRET(seed, sizeof(*seed));
+    return 1;
 }
 
 /* The DRBG notices a fork only by its pid, and a snapshot not at all. */
@@ -104,39 +157,44 @@ static int fresh_bytes(OSSL_LIB_CTX *libctx, unsigned char *out, size_t len)
     return ok;
 }
 
+/*
+ * Many orders lie just above a power of 2, where half of all bit strings are too
+ * large.  So a candidate's top word is drawn from the |range| that n's allows, by
+ * Lemire's method (Fast Random Integer Generation in an Interval): the high half
+ * of word * range is uniform once low halves below 2^64 mod range are rejected.
+ */
 int ossl_ec2_random_scalars(OSSL_LIB_CTX *libctx, const EC2_JOB *job, size_t count, int fresh)
 {
     const EC2_MODULUS *n = &job->batch.single.curve->n;
-    const size_t len = job->batch.size * sizeof(*job->p);
-    const size_t words = (n->bits + 63) / 64, size = words * sizeof(uint64_t);
-    const uint64_t top = ~(uint64_t)0 >> (64 * words - n->bits);
-    unsigned char *bytes = (unsigned char *)job->p;
+    const size_t top = (n->bits - 1) / 64, size = (top + 1) * sizeof(uint64_t);
+    const uint64_t range = n->n.w[top] + 1, surplus = (0 - range) % range;
+    uint64_t *words = (uint64_t *)job->p;
     EC2_SCALAR *k = job->k;
     int fruitless = 0;
-    size_t i;
+    size_t i, j;
 
-    while (count > 0 && fruitless++ < MAX_FRUITLESS_DRAWS) {
-        /* At worst half are rejected, and a second draw costs more than bytes. */
-        const size_t wanted = 2 * count + count / 2 + 8;
-        const size_t candidates = wanted < len / size ? wanted : len / size;
+    for (; count > 0 && fruitless++ < MAX_FRUITLESS_DRAWS; fresh = 0) {
+        const size_t candidates = count;
 
-        if (fresh ? !fresh_bytes(libctx, bytes, candidates * size)
-                  : RAND_priv_bytes_ex(libctx, bytes, candidates * size, 0) <= 0)
+        if (fresh ? !fresh_bytes(libctx, (unsigned char *)words, candidates * size)
+                  : !draw(libctx, NULL, words, candidates * size))
             break;
-        EC2_SECRET(bytes, candidates * size);
-        for (i = 0; i < candidates && count > 0; i++) {
+        EC2_SECRET(words, candidates * size);
+        for (i = 0; i < candidates; i++) {
+            const uint64_t *candidate = words + i * (top + 1);
+            uint64_t high = 0, low = ec2_mul_add(candidate[top], range, 0, &high);
+
             memset(k, 0, sizeof(*k));
-            memcpy(k->w, bytes + i * size, size);
-            k->w[words - 1] &= top;
+            for (j = 0; j < top; j++)
+                k->w[j] = ec2_barrier(candidate[j]);
+            k->w[top] = high;
             /* This says nothing about a scalar that is kept. */
-            if (ec2_reveal(ossl_ec2_scalar_in_range(n, k))) {
+            if (ec2_reveal(ossl_ec2_scalar_in_range(n, k) & ~ec2_words_sub(&low, &low, &surplus, 1))) {
                 k++;
                 count--;
                 fruitless = 0;
             }
         }
     }
-    if (count > 0)
-        ERR_raise(ERR_LIB_EC, EC_R_RANDOM_NUMBER_GENERATION_FAILED);
-    return count == 0;
+    return count == 0 || raise_failure();
 }

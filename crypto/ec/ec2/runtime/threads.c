@@ -3,25 +3,11 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
-/*
- * ossl_crypto_thread_start() waits while the quota is used up.  That is for ever
- * if the caller is itself a worker, or the child of a fork that caught one
- * running.  So threads are reserved here without waiting.
- */
-
-#include "internal/thread.h"
+#include "libctx.h"
+#include "quota.h"
 #include "threads.h"
 
 #ifdef OPENSSL_NO_DEFAULT_THREAD_POOL
-
-size_t ossl_ec2_threads_reserve(OSSL_LIB_CTX *libctx, size_t wanted)
-{
-    return 0;
-}
-
-void ossl_ec2_threads_release(OSSL_LIB_CTX *libctx, size_t count)
-{
-}
 
 void ossl_ec2_threads_share(OSSL_LIB_CTX *libctx, size_t count, size_t least,
     EC2_SHARE_FN *fn, void *arg)
@@ -30,36 +16,6 @@ void ossl_ec2_threads_share(OSSL_LIB_CTX *libctx, size_t count, size_t least,
 }
 
 #else
-
-/* A fork may have left the lock held, so this does not wait for that either. */
-size_t ossl_ec2_threads_reserve(OSSL_LIB_CTX *libctx, size_t wanted)
-{
-    OSSL_LIB_CTX_THREADS *quota = OSSL_LIB_CTX_GET_THREADS(libctx);
-    uint64_t spare;
-
-    if (quota == NULL || !ossl_crypto_mutex_try_lock(quota->lock))
-        return 0;
-    spare = quota->max_threads > quota->active_threads
-        ? quota->max_threads - quota->active_threads
-        : 0;
-    if (wanted > spare)
-        wanted = (size_t)spare;
-    quota->active_threads += wanted;
-    ossl_crypto_mutex_unlock(quota->lock);
-    return wanted;
-}
-
-void ossl_ec2_threads_release(OSSL_LIB_CTX *libctx, size_t count)
-{
-    OSSL_LIB_CTX_THREADS *quota = OSSL_LIB_CTX_GET_THREADS(libctx);
-
-    if (count == 0)
-        return;
-    ossl_crypto_mutex_lock(quota->lock);
-    quota->active_threads -= count;
-    ossl_crypto_condvar_broadcast(quota->cond_finished);
-    ossl_crypto_mutex_unlock(quota->lock);
-}
 
 typedef struct {
     EC2_SHARE_FN *fn;
@@ -80,8 +36,9 @@ static CRYPTO_THREAD_RETVAL share_main(void *arg)
 void ossl_ec2_threads_share(OSSL_LIB_CTX *libctx, size_t count, size_t least,
     EC2_SHARE_FN *fn, void *arg)
 {
-    const size_t reserved = count / least >= 2
-        ? ossl_ec2_threads_reserve(libctx, count / least - 1)
+    EC2_WORKERS *workers = ossl_ec2_helper_slot(libctx);
+    const size_t reserved = workers != NULL && count / least >= 2
+        ? ossl_ec2_quota_reserve(libctx, &workers->busy, count / least - 1)
         : 0;
     SHARE *shares = reserved > 0 ? OPENSSL_malloc(reserved * sizeof(*shares)) : NULL;
     size_t first = 0, started;
@@ -93,18 +50,16 @@ void ossl_ec2_threads_share(OSSL_LIB_CTX *libctx, size_t count, size_t least,
         share->arg = arg;
         share->first = first;
         share->count = (count - first) / (reserved - started + 1);
-        if ((share->thread = ossl_crypto_thread_native_start(share_main, share, 1)) == NULL)
+        if ((share->thread = ossl_ec2_quota_start(share_main, share)) == NULL)
             break;
         first += share->count;
     }
     fn(arg, first, count - first);
-    while (started-- > 0) {
-        /* Even a join that fails has waited for the routine to return. */
-        ossl_crypto_thread_native_join(shares[started].thread, NULL);
-        ossl_crypto_thread_native_clean(shares[started].thread);
-    }
+    while (started-- > 0)
+        ossl_ec2_quota_join(shares[started].thread);
     OPENSSL_free(shares);
-    ossl_ec2_threads_release(libctx, reserved);
+    if (reserved > 0)
+        ossl_ec2_quota_release(&workers->busy, reserved);
 }
 
 #endif

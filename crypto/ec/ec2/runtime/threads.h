@@ -11,10 +11,6 @@
 #include <stddef.h>
 #include <openssl/types.h>
 
-/* Returns how many of them could be had without waiting. */
-size_t ossl_ec2_threads_reserve(OSSL_LIB_CTX *libctx, size_t wanted);
-void ossl_ec2_threads_release(OSSL_LIB_CTX *libctx, size_t count);
-
 typedef void EC2_SHARE_FN(void *arg, size_t first, size_t count);
 
 /*
