@@ -30,16 +30,6 @@ EC2_INLINE uint64_t word_of(const BIGNUM *a, size_t at)
     return word;
 }
 
-int ossl_ec2_bn_equals(const BIGNUM *a, const uint64_t *b, size_t words)
-{
-    uint64_t difference = ossl_ec2_bn_words(a) > words;
-    size_t i;
-
-    for (i = 0; i < words; i++)
-        difference |= word_of(a, i) ^ b[i];
-    return ec2_reveal(ec2_mask_zero(difference));
-}
-
 int ossl_ec2_bn_to_words(uint64_t *r, size_t words, const BIGNUM *a, size_t bits)
 {
     const size_t top = a->top;

@@ -17,8 +17,6 @@
 
 /* r = |a|.  Returns 0, and so reveals, that it has more than |bits| bits. */
 int ossl_ec2_bn_to_words(uint64_t *r, size_t words, const BIGNUM *a, size_t bits);
-/* Whether |a| = b, which is all that it reveals. */
-int ossl_ec2_bn_equals(const BIGNUM *a, const uint64_t *b, size_t words);
 /* The words that can hold any BIGNUM with as many limbs as a. */
 size_t ossl_ec2_bn_words(const BIGNUM *a);
 /* Reveals the number of limbs, as every BIGNUM does. */

@@ -154,13 +154,12 @@ int ossl_ec2_inverse_mod_ord(const EC_GROUP *group, BIGNUM *r, const BIGNUM *a,
     int ok;
 
     /* The stock code wants a fixed top of exactly the order's limbs. */
-    if (curve != NULL
-        && bn_get_top(group->order) * BN_BITS2 == 64 * curve->n.words
+    if (curve != NULL && bn_get_top(group->order) * BN_BITS2 % 64 == 0
         && ossl_ec2_load_scalar(&curve->n, &t, a)) {
         ossl_ec2_scalar_reduce(&curve->n, &t, t.w, curve->n.words);
         ossl_ec2_scalar_inv(&curve->n, &t, &t);
         ossl_ec2_wipe_stack(EC2_DEEP);
-        ok = ossl_ec2_bn_from_words_fixed_top(r, t.w, curve->n.words);
+        ok = ossl_ec2_bn_from_words_fixed_top(r, t.w, ossl_ec2_bn_words(group->order));
     } else {
         ok = ossl_ec_simple_inverse_mod_ord(group, r, a, ctx);
     }
