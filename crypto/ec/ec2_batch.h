@@ -21,26 +21,28 @@ typedef struct {
 } EC2_POOL_USER;
 
 /*
- * Takes an entry and returns 1.  For EC2_TASK_KEYGEN it is the item's k and p, and
- * for EC2_TASK_SIGN its inverse and r; the caller wipes them.  Or returns 0,
- * leaving the error queue alone: the caller then serves itself, and passes *pool
- * to ossl_ec2_pool_served() when it is done.
+ * Takes an entry and returns 1.  Its parts have n.words words each: k, x and y for
+ * EC2_TASK_KEYGEN, or the inverse and r for EC2_TASK_SIGN.  The caller wipes them.
+ * Or returns 0, leaving the error queue alone: the caller then serves itself, and
+ * passes *pool to ossl_ec2_pool_served() when it is done.
  */
-int ossl_ec2_pool_take(const EC2_POOL_USER *user, EC2_TASK task, EC2_ITEM *item, EC2_POOL **pool);
+int ossl_ec2_pool_take(const EC2_POOL_USER *user, EC2_TASK task, uint64_t *const parts[],
+    EC2_POOL **pool);
 void ossl_ec2_pool_served(EC2_POOL *pool);
 /* Between a call with 1 and its call with 0, this thread takes no entry. */
 void ossl_ec2_pool_bypass(int on);
 
-/* Why no pool would serve this user in the calling thread, or NULL. */
+/* Why no pool would serve this user's signatures in the calling thread, or NULL. */
 const char *ossl_ec2_pool_obstacle(const EC2_POOL_USER *user);
-/* Plans a refill, by the current settings.  Returns 0 if single operations are to serve. */
+/* Plans a full batch, by the current settings.  Returns 0 if single operations are to serve. */
 int ossl_ec2_pool_plan(EC2_JOB *job, const EC2_CURVE *curve);
 
 typedef struct {
     uint64_t taken; /* entries, since the thread first used the context */
     uint64_t refills;
+    uint64_t computed; /* entries, in all those refills */
     size_t entry_bytes; /* mapped now */
-    size_t scratch_bytes;
+    size_t scratch_bytes; /* mapped now, for all threads of the context */
 } EC2_POOL_STATS;
 
 /* Of the calling thread. */

@@ -15,7 +15,8 @@ plan skip_all => "ec2-batch is not enabled in this build"
 plan skip_all => "only Linux has pools"
     unless config("target") =~ /^linux/;
 
-my @programs = map { "ec2_${_}_test" } qw(pool bypass fork threads settings fault process stack);
+my @programs = map { "ec2_${_}_test" }
+    qw(pool demand snapshot bypass fork threads settings fault process stack);
 
 plan tests => scalar @programs;
 

@@ -164,7 +164,7 @@ static int test_pid_namespace(int i)
 static int child_is_single(int unused)
 {
     return TEST_int_eq(ec2p_use(key, kind, NULL), EC2P_SINGLE)
-        && TEST_size_t_eq(ec2p_mapped_bytes(), 0);
+        && TEST_size_t_eq(ec2p_entry_bytes(), 0);
 }
 
 static int test_child_shows_own_demand(int i)
@@ -263,11 +263,13 @@ static int test_madvise_refused(int i)
 #endif
     ec2p_on_madvise = refuse_advice;
     ec2p_ignore_advice = i >= 2 * VARIANTS;
+    ossl_ec2_os_forget_probe();
     errno = EDOM;
     ok = TEST_int_eq(ec2p_load(key, kind, 3, 0), 0) && TEST_int_eq(errno, EDOM)
         && TEST_size_t_eq(ec2p_stats(NULL).entry_bytes, 0);
     ec2p_on_madvise = NULL;
     ec2p_ignore_advice = 0;
+    ossl_ec2_os_forget_probe();
     return ec2p_finish(ok);
 }
 

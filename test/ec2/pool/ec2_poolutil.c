@@ -159,6 +159,11 @@ size_t ec2p_mapped_bytes(void)
     return sum;
 }
 
+size_t ec2p_entry_bytes(void)
+{
+    return ec2p_mapped_bytes() - ec2p_stats(NULL).scratch_bytes;
+}
+
 void *ec2p_mapping(size_t len)
 {
     size_t i;
@@ -225,8 +230,11 @@ void ec2p_on_draw(OSSL_LIB_CTX *libctx, EC2P_DRAW_FN *fn)
 
 void ec2p_start(int i, EC2_POOL_MODE mode)
 {
+    static const EC2_SIGNAL bare_metal = { "none", NULL, NULL, 0 };
+
     OPENSSL_thread_stop();
     ec2t_start(i);
+    ossl_ec2_signal_set(&bare_metal);
     ossl_ec2_set_backend(i % EC2P_BACKENDS == 0 ? EC2_CLMUL : EC2_BITSLICE);
     ossl_ec2_set_pool_mode(mode);
     ossl_ec2_os_set_clock(injected_clock);

@@ -12,6 +12,7 @@
 #define OSSL_TEST_EC2_POOLUTIL_H
 
 #include "ec2_testutil.h"
+#include "ec2/runtime/generation.h"
 #include <sys/types.h>
 #include <openssl/rand.h>
 #include "testutil/tu_local.h" /* for TEST_SKIP_CODE */
@@ -44,7 +45,7 @@ int ec2p_can_pool(void);
             return TEST_skip("this system does not wipe pages on a fork"); \
     } while (0)
 
-/* Like ec2t_start(), with no pools yet, on back end number i % EC2P_BACKENDS. */
+/* Like ec2t_start(), with no pools yet and no hypervisor, on back end number i % EC2P_BACKENDS. */
 void ec2p_start(int i, EC2_POOL_MODE mode);
 /* Also fails the test if the pools leave pages behind, or freed any unwiped. */
 int ec2p_finish(int ok);
@@ -96,6 +97,8 @@ extern int ec2p_ignore_advice;
 size_t ec2p_heap_bytes(void);
 /* Of pages that are wiped on fork and left out of core dumps, in all threads. */
 size_t ec2p_mapped_bytes(void);
+/* The same, less the default context's scratch. */
+size_t ec2p_entry_bytes(void);
 /* The first of those mappings that has this length, or NULL. */
 void *ec2p_mapping(size_t len);
 int ec2p_is_zero(const void *p, size_t len);

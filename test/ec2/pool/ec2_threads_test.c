@@ -239,7 +239,7 @@ static int teardown_child(int i)
     meet();
     ok = ok
         && TEST_size_t_eq(ec2p_mapped_bytes(),
-            (THREADS + 1) * (ec2p_stats(libctx).entry_bytes + ec2p_stats(libctx).scratch_bytes));
+            (THREADS + 1) * ec2p_stats(libctx).entry_bytes + ec2p_stats(libctx).scratch_bytes);
     EC_KEY_free(key);
     if (whole_library) {
         OPENSSL_cleanup();

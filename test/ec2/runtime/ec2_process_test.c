@@ -214,6 +214,48 @@ static int test_pool_off_adds_no_system_call(void)
     return ec2p_in_child(pool_off_child, 0);
 }
 
+static int advice_given;
+
+static int note_advice(int advice)
+{
+    advice_given++;
+    return 1;
+}
+
+static int known_advice_only(int advice)
+{
+    EC2T_MUST(advice >= 0);
+    return 1;
+}
+
+/* A filter must not wait for load to kill the process, nor be provoked once it is under load. */
+static int first_use_child(int kind)
+{
+#ifdef SYS_open
+    static const long forbidden[] = { SYS_openat, SYS_getdents64, SYS_sched_getaffinity, SYS_open };
+#else
+    static const long forbidden[] = { SYS_openat, SYS_getdents64, SYS_sched_getaffinity };
+#endif
+
+    ec2p_start(0, EC2_POOL_ON);
+    ossl_ec2_os_forget_probe();
+    ossl_ec2_signal_set(NULL);
+    key = ec2p_key(CURVE);
+    ec2p_on_madvise = note_advice;
+    if (!TEST_int_eq(ec2p_use(key, kind, NULL), EC2P_SINGLE) || !TEST_int_eq(advice_given, 3))
+        return 0;
+    ec2p_on_madvise = known_advice_only;
+    if (!ec2p_filter(forbidden, OSSL_NELEM(forbidden), EC2P_KILL, EC2P_ALLOW))
+        return TEST_skip("seccomp is not allowed");
+    return TEST_int_gt(ec2p_load(key, kind, 3 * ec2p_batch_size(key), 0), 0);
+}
+
+static int test_first_use_probes(int i)
+{
+    EC2P_NEED_POOL();
+    return ec2p_in_child(first_use_child, i == 0 ? EC2_TASK_SIGN : EC2_TASK_KEYGEN);
+}
+
 /* Replaced generators */
 
 #ifndef EC2_TEST_NO_RAND_METHOD
@@ -327,6 +369,7 @@ int setup_tests(void)
     ADD_TEST(test_thread_returns_after_a_pause);
     ADD_TEST(test_process_ends_with_its_threads);
     ADD_TEST(test_pool_off_adds_no_system_call);
+    ADD_ALL_TESTS(test_first_use_probes, 2);
     ADD_ALL_TESTS(test_seeded_generator, 4);
     ADD_TEST(test_short_test_generator);
     ADD_TEST(test_fork_without_a_pool);

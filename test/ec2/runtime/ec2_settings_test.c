@@ -31,6 +31,8 @@ static const CASE pools[] = {
     { "auto", EC2_POOL_AUTO },
     { "always", EC2_POOL_ALWAYS },
     { "Always", EC2_POOL_ALWAYS },
+    { "on", EC2_POOL_ON },
+    { "ON", EC2_POOL_ON },
     { "off", EC2_POOL_OFF },
     { "0", EC2_POOL_OFF },
     { "1", EC2_POOL_OFF },

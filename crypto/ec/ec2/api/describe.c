@@ -10,20 +10,28 @@
 #include "internal/cryptlib.h"
 #include "../../ec2_batch.h"
 #include "../method/group.h"
+#include "../runtime/generation.h"
 #include "../runtime/settings.h"
+
+static const struct {
+    int constant;
+    const char *name, *meaning;
+} modes[] = {
+    [EC2_POOL_OFF] = { OSSL_EC2_POOL_OFF, "off", "it is switched off" },
+    [EC2_POOL_AUTO] = { OSSL_EC2_POOL_AUTO, "auto", "it serves only a thread under load" },
+    [EC2_POOL_ALWAYS] = { OSSL_EC2_POOL_ALWAYS, "always", "the load rule is switched off" },
+    [EC2_POOL_ON] = { OSSL_EC2_POOL_ON, "on", "it serves a thread under load, even with no snapshot signal" },
+};
 
 int OSSL_EC2_set_pool_mode(int mode)
 {
-    switch (mode) {
-    case OSSL_EC2_POOL_OFF:
-        ossl_ec2_set_pool_mode(EC2_POOL_OFF);
-        return 1;
-    case OSSL_EC2_POOL_AUTO:
-        ossl_ec2_set_pool_mode(EC2_POOL_AUTO);
-        return 1;
-    case OSSL_EC2_POOL_ALWAYS:
-        ossl_ec2_set_pool_mode(EC2_POOL_ALWAYS);
-        return 1;
+    size_t i;
+
+    for (i = 0; i < OSSL_NELEM(modes); i++) {
+        if (modes[i].constant == mode) {
+            ossl_ec2_set_pool_mode((EC2_POOL_MODE)i);
+            return 1;
+        }
     }
     ERR_raise(ERR_LIB_EC, EC_R_INVALID_ARGUMENT);
     return 0;
@@ -31,11 +39,7 @@ int OSSL_EC2_set_pool_mode(int mode)
 
 int OSSL_EC2_get_pool_mode(void)
 {
-    const EC2_POOL_MODE mode = ossl_ec2_pool_mode();
-
-    if (mode == EC2_POOL_OFF)
-        return OSSL_EC2_POOL_OFF;
-    return mode == EC2_POOL_AUTO ? OSSL_EC2_POOL_AUTO : OSSL_EC2_POOL_ALWAYS;
+    return modes[ossl_ec2_pool_mode()].constant;
 }
 
 void OSSL_EC2_flush_pools(void)
@@ -44,22 +48,19 @@ void OSSL_EC2_flush_pools(void)
 }
 
 typedef struct {
-    const char *backend, *isa, *split, *reason, *single_isa, *pool, *pool_reason;
+    const char *backend, *isa, *split, *reason, *single_isa, *pool, *pool_reason, *signal;
 } PATH;
 
 static void describe_pool(PATH *path, const EC_KEY *key, const EC2_CURVE *curve)
 {
     const EC2_POOL_USER user = { key->libctx, curve, key->flags };
+    const EC2_POOL_MODE mode = ossl_ec2_pool_mode();
 
     if ((path->pool_reason = ossl_ec2_pool_obstacle(&user)) != NULL)
         return;
-    if (ossl_ec2_pool_mode() == EC2_POOL_ALWAYS) {
-        path->pool = "always";
-        path->pool_reason = "the load rule is switched off";
-    } else {
-        path->pool = "auto";
-        path->pool_reason = "it serves only a thread under load";
-    }
+    path->pool = modes[mode].name;
+    path->pool_reason = modes[mode].meaning;
+    path->signal = ossl_ec2_signal()->name;
 }
 
 static void describe(PATH *path, const EC_KEY *key)
@@ -67,7 +68,7 @@ static void describe(PATH *path, const EC_KEY *key)
     EC2_VIEW view;
     EC2_JOB job;
 
-    path->backend = path->isa = path->split = path->single_isa = "none";
+    path->backend = path->isa = path->split = path->single_isa = path->signal = "none";
     path->pool = "off";
     path->pool_reason = "there are no batches";
     if (key == NULL || key->group == NULL) {
@@ -130,6 +131,8 @@ const char *OSSL_EC2_info(OSSL_LIB_CTX *libctx, const char *propq, EVP_PKEY *key
         return path.pool;
     case OSSL_EC2_INFO_POOL_REASON:
         return path.pool_reason;
+    case OSSL_EC2_INFO_SNAPSHOT_SIGNAL:
+        return path.signal;
     }
     ERR_raise(ERR_LIB_EC, EC_R_INVALID_ARGUMENT);
     return NULL;

@@ -14,6 +14,12 @@
 #define CLEAR_REGISTERS
 #endif
 
+#ifdef __OPTIMIZE__
+#define PRODUCTS_DEPTH 1024
+#else
+#define PRODUCTS_DEPTH EC2_DEEP
+#endif
+
 /* A fixed array would take the greatest depth from a small stack, whatever was asked. */
 EC2_NOINLINE void ossl_ec2_wipe_stack(size_t depth)
 {
@@ -24,4 +30,10 @@ EC2_NOINLINE CLEAR_REGISTERS void ossl_ec2_wipe_stack_and_registers(void)
 {
     ossl_ec2_wipe_stack(EC2_DEEP);
     __asm__ __volatile__(""); /* a tail call would skip the clearing */
+}
+
+EC2_NOINLINE CLEAR_REGISTERS void ossl_ec2_wipe_frames_and_registers(void)
+{
+    ossl_ec2_wipe_stack(PRODUCTS_DEPTH);
+    __asm__ __volatile__("");
 }

@@ -23,5 +23,7 @@ void ossl_ec2_wipe_stack(size_t depth);
  * the registers, which a signal or lazy binding would write to memory.
  */
 void ossl_ec2_wipe_stack_and_registers(void);
+/* The same for a call that made only a few products modulo n. */
+void ossl_ec2_wipe_frames_and_registers(void);
 
 #endif

@@ -89,10 +89,13 @@ static EC2_NOINLINE int generate(EC_KEY *key, const EC2_CURVE *curve)
     const EC2_POOL_USER user = { key->libctx, curve, key->flags };
     EC2_POOL *pool;
     EC2_ITEM item;
-    const int ok = (ossl_ec2_pool_take(&user, EC2_TASK_KEYGEN, &item, &pool)
-                       || generate_singly(key, curve, &item))
-        && ossl_ec2_key_set(key, curve, &item.k, &item.p);
+    uint64_t *const parts[] = { item.k.w, item.p.x.w, item.p.y.w };
+    int ok;
 
+    item.p.infinity = 0;
+    ok = (ossl_ec2_pool_take(&user, EC2_TASK_KEYGEN, parts, &pool)
+             || generate_singly(key, curve, &item))
+        && ossl_ec2_key_set(key, curve, &item.k, &item.p);
     ec2_wipe(&item, sizeof(item));
     ossl_ec2_wipe_stack_and_registers();
     ossl_ec2_pool_served(pool);

@@ -40,27 +40,44 @@ static int stock_nonce(const EC_KEY *key, const EC2_MODULUS *n, EC2_SCALAR *k,
     return ok;
 }
 
+/* The secrets of one signature. */
+typedef struct {
+    EC2_SCALAR d, inverse, z;
+} SECRETS;
+
+static int choose_nonce(const EC_KEY *key, const EC2_CURVE *curve, EC2_SCALAR *k,
+    const SECRETS *secrets, const unsigned char *digest, int len)
+{
+    EC2_SEED seed;
+
+    if (!ossl_ec2_random_is_stock(key->libctx))
+        return stock_nonce(key, &curve->n, k, digest, len);
+    if (!ossl_ec2_random_seed(key->libctx, &seed))
+        return 0;
+    ossl_ec2_hedged_nonce(curve, k, &seed, 0, &secrets->d, &secrets->z);
+    ec2_wipe(&seed, sizeof(seed));
+    return 1;
+}
+
 /* Computes what a pool would hold.  A nonce of 0 gives r = 0, and is retried. */
-static EC2_NOINLINE int prepare_singly(const EC_KEY *key, const EC2_CURVE *curve, EC2_ITEM *item,
-    const EC2_SCALAR *d, const unsigned char *digest, int len)
+static EC2_NOINLINE int prepare_singly(const EC_KEY *key, const EC2_CURVE *curve,
+    SECRETS *secrets, EC2_SCALAR *r, const unsigned char *digest, int len)
 {
     EC2_SINGLE e;
-    EC2_SEED seed;
+    EC2_ITEM item;
     EC2_JOB job;
+    int ok;
 
-    if (ossl_ec2_random_is_stock(key->libctx)) {
-        if (!ossl_ec2_random_seed(key->libctx, &seed))
-            return 0;
-        ossl_ec2_hedged_nonce(curve, &item->k, &seed, 0, d, &item->z);
-        ec2_wipe(&seed, sizeof(seed));
-    } else if (!stock_nonce(key, &curve->n, &item->k, digest, len)) {
-        return 0;
-    }
     ossl_ec2_single(&e, curve);
-    if (!ossl_ec2_job_for_generator(key->libctx, &job, item, &e))
-        return 0;
-    ossl_ec2_ecdsa_prepare(&job, 1);
-    return 1;
+    ok = choose_nonce(key, curve, &item.k, secrets, digest, len)
+        && ossl_ec2_job_for_generator(key->libctx, &job, &item, &e);
+    if (ok) {
+        job.inverse = &secrets->inverse;
+        job.r = r;
+        ossl_ec2_ecdsa_prepare(&job, 1);
+    }
+    ec2_wipe(&item, sizeof(item));
+    return ok;
 }
 
 static ECDSA_SIG *sig_new(const EC2_MODULUS *n, const EC2_SCALAR *r,
@@ -78,28 +95,33 @@ static ECDSA_SIG *sig_new(const EC2_MODULUS *n, const EC2_SCALAR *r,
     return sig;
 }
 
-static int sign_with(const EC_KEY *key, const EC2_CURVE *curve, const EC2_SCALAR *d,
+static int sign_with(const EC_KEY *key, const EC2_CURVE *curve, SECRETS *secrets,
     const unsigned char *digest, int len, EC2_SCALAR *r, EC2_SCALAR *s)
 {
     const EC2_POOL_USER user = { key->libctx, curve, key->flags };
+    uint64_t *const parts[] = { secrets->inverse.w, r->w };
     EC2_POOL *pool = NULL;
-    EC2_ITEM item;
-    int attempts, ok = 0;
+    int attempts, all_pooled = 1, ok = 0;
 
+    /* The digest is fixed before the pool looks at its clocks and its signal. */
+    ossl_ec2_ecdsa_digest(&curve->n, &secrets->z, digest, len);
     for (attempts = 0; !ok && attempts < MAX_SIGN_ATTEMPTS; attempts++) {
-        /* The digest is fixed before the pool looks at its clocks. */
-        ossl_ec2_ecdsa_digest(&curve->n, &item.z, digest, len);
-        if (!ossl_ec2_pool_take(&user, EC2_TASK_SIGN, &item, &pool)
-            && !prepare_singly(key, curve, &item, d, digest, len))
-            break;
-        *r = item.r;
-        ok = ossl_ec2_ecdsa_sign(&curve->n, s, &item.inverse, r, d, &item.z);
+        if (!ossl_ec2_pool_take(&user, EC2_TASK_SIGN, parts, &pool)) {
+            all_pooled = 0;
+            if (!prepare_singly(key, curve, secrets, r, digest, len))
+                break;
+        }
+        ok = ossl_ec2_ecdsa_sign(&curve->n, s, &secrets->inverse, r, &secrets->d, &secrets->z);
     }
     if (!ok && attempts == MAX_SIGN_ATTEMPTS)
         ERR_raise(ERR_LIB_EC, EC_R_TOO_MANY_RETRIES);
-    ec2_wipe(&item, sizeof(item));
-    ossl_ec2_wipe_stack_and_registers();
-    ossl_ec2_pool_served(pool);
+    /* A refill has wiped its own stack. */
+    if (all_pooled) {
+        ossl_ec2_wipe_frames_and_registers();
+    } else {
+        ossl_ec2_wipe_stack_and_registers();
+        ossl_ec2_pool_served(pool);
+    }
     return ok;
 }
 
@@ -107,13 +129,13 @@ static int sign_with(const EC_KEY *key, const EC2_CURVE *curve, const EC2_SCALAR
 static int sign(const EC_KEY *key, const EC2_CURVE *curve,
     const unsigned char *digest, int len, EC2_SCALAR *r, EC2_SCALAR *s)
 {
-    EC2_SCALAR d;
+    SECRETS secrets;
     int ret = OSSL_EC2_DECLINED;
 
     if (curve != NULL && digest != NULL && len >= 0
-        && ossl_ec2_load_scalar(&curve->n, &d, key->priv_key))
-        ret = sign_with(key, curve, &d, digest, len, r, s);
-    ec2_wipe(&d, sizeof(d));
+        && ossl_ec2_load_scalar(&curve->n, &secrets.d, key->priv_key))
+        ret = sign_with(key, curve, &secrets, digest, len, r, s);
+    ec2_wipe(&secrets, sizeof(secrets));
     return ret;
 }
 

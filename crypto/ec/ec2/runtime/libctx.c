@@ -22,12 +22,14 @@ DEFINE_LIST_OF(thread, THREAD);
 typedef struct {
     EC2_TABLES *tables;
     EC2_WORKERS workers;
+    EC2_SCRATCH scratch;
     CRYPTO_RWLOCK *lock; /* for the list, and for making the key */
     /* Keys are scarce, so only a context that uses these curves takes one. */
     int has_key;
     CRYPTO_THREAD_LOCAL key;
     /* Freeing a context runs only the calling thread's stop handlers. */
     OSSL_LIST(thread) threads;
+    size_t calls[]; /* for each built-in curve */
 } CONTEXT;
 
 static CONTEXT *context_of(OSSL_LIB_CTX *libctx)
@@ -37,7 +39,7 @@ static CONTEXT *context_of(OSSL_LIB_CTX *libctx)
 
 void *ossl_ec2_context_new(OSSL_LIB_CTX *libctx)
 {
-    CONTEXT *context = OPENSSL_zalloc(sizeof(*context));
+    CONTEXT *context = OPENSSL_zalloc(sizeof(*context) + ossl_ec2_curve_count * sizeof(*context->calls));
 
     if (context == NULL)
         return NULL;
@@ -73,6 +75,7 @@ void ossl_ec2_context_free(void *data)
         ossl_list_thread_remove(&context->threads, thread);
         thread_free(thread);
     }
+    ossl_ec2_scratch_free(&context->scratch);
     ossl_ec2_tables_free(context->tables);
     CRYPTO_THREAD_lock_free(context->lock);
     OPENSSL_free(context);
@@ -98,6 +101,21 @@ void ossl_ec2_end_helper(OSSL_LIB_CTX *libctx)
 
     if (context != NULL)
         ossl_ec2_helper_end(__atomic_load_n(&context->workers.helper, __ATOMIC_ACQUIRE));
+}
+
+EC2_SCRATCH *ossl_ec2_scratch(OSSL_LIB_CTX *libctx)
+{
+    CONTEXT *context = context_of(libctx);
+
+    return context != NULL ? &context->scratch : NULL;
+}
+
+int ossl_ec2_count_call(OSSL_LIB_CTX *libctx, const EC2_CURVE *curve, size_t calls)
+{
+    CONTEXT *context = context_of(libctx);
+
+    return context != NULL
+        && __atomic_add_fetch(&context->calls[curve->id], 1, __ATOMIC_RELAXED) >= calls;
 }
 
 /* After a fork the list holds dead threads, whose ids are reused: newest first. */

@@ -10,12 +10,17 @@
 
 #include <openssl/types.h>
 #include "helper.h"
+#include "scratch.h"
 #include "tables.h"
 
 /* Each of these returns NULL if memory is short, and raises no error. */
 
 EC2_TABLES *ossl_ec2_tables(OSSL_LIB_CTX *libctx);
 EC2_WORKERS *ossl_ec2_helper_slot(OSSL_LIB_CTX *libctx);
+
+EC2_SCRATCH *ossl_ec2_scratch(OSSL_LIB_CTX *libctx);
+/* Counts a call that no pool served.  Returns whether the curve has now had so many. */
+int ossl_ec2_count_call(OSSL_LIB_CTX *libctx, const EC2_CURVE *curve, size_t calls);
 
 typedef struct ec2_pools_st EC2_POOLS; /* see ../../ec2_batch.h */
 

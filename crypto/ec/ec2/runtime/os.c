@@ -10,7 +10,14 @@
 #endif
 
 #include <string.h>
+#include "internal/cryptlib.h"
 #include "os.h"
+
+#if defined(OPENSSL_CPUID_OBJ) && defined(__aarch64__)
+#include "../../../arm_arch.h"
+#endif
+
+static int probed; /* 1 or -1, once the outcome is known */
 
 #ifdef __linux__
 #include <errno.h>
@@ -50,18 +57,61 @@ int ossl_ec2_os_entropy(unsigned char *out, size_t len)
     return ok;
 }
 
-void *ossl_ec2_os_pages_new(size_t len)
+static void *map(size_t len)
+{
+    void *pages = mmap(NULL, len, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    return pages != MAP_FAILED ? pages : NULL;
+}
+
+static int protect(void *pages, size_t len)
+{
+    return madvise(pages, len, MADV_WIPEONFORK) == 0 && madvise(pages, len, MADV_DONTDUMP) == 0;
+}
+
+size_t ossl_ec2_os_cores(void)
+{
+    static size_t cores;
+    size_t known = __atomic_load_n(&cores, __ATOMIC_RELAXED);
+    long found;
+
+    if (known != 0)
+        return known;
+    if ((found = sysconf(_SC_NPROCESSORS_CONF)) < 1)
+        found = 1;
+    return __atomic_compare_exchange_n(&cores, &known, (size_t)found, 0, __ATOMIC_RELAXED,
+               __ATOMIC_RELAXED)
+        ? (size_t)found
+        : known;
+}
+
+/* Returns 0 if memory is too short to tell. */
+static int probe(void)
 {
     const int saved = errno, no_such_advice = -1;
-    void *pages = mmap(NULL, len, PROT_READ | PROT_WRITE,
-        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *page = map(1);
+    unsigned char unused;
+    EC2_TIME now;
+    int outcome = 0;
 
-    /* Emulators accept any advice and then ignore it. */
-    if (pages == MAP_FAILED) {
-        pages = NULL;
-    } else if (madvise(pages, len, no_such_advice) == 0
-        || madvise(pages, len, MADV_WIPEONFORK) != 0
-        || madvise(pages, len, MADV_DONTDUMP) != 0) {
+    if (page != NULL) {
+        /* Emulators accept any advice and then ignore it. */
+        outcome = madvise(page, 1, no_such_advice) != 0 && protect(page, 1) ? 1 : -1;
+        munmap(page, 1);
+        ossl_ec2_os_entropy(&unused, 1);
+        ossl_ec2_os_cores();
+        system_time(&now);
+    }
+    errno = saved;
+    return outcome;
+}
+
+void *ossl_ec2_os_pages_new(size_t len)
+{
+    const int saved = errno;
+    void *pages = ossl_ec2_os_probe() ? map(len) : NULL;
+
+    if (pages != NULL && !protect(pages, len)) {
         munmap(pages, len);
         pages = NULL;
     }
@@ -87,6 +137,16 @@ int ossl_ec2_os_core(void)
     return -1;
 }
 
+size_t ossl_ec2_os_cores(void)
+{
+    return 1;
+}
+
+static int probe(void)
+{
+    return -1;
+}
+
 static int system_time(EC2_TIME *now)
 {
     return 0;
@@ -107,6 +167,38 @@ void ossl_ec2_os_pages_free(void *pages, size_t len)
 }
 
 #endif
+
+int ossl_ec2_os_probe(void)
+{
+    int outcome = __atomic_load_n(&probed, __ATOMIC_RELAXED);
+
+    if (outcome == 0 && (outcome = probe()) != 0)
+        __atomic_store_n(&probed, outcome, __ATOMIC_RELAXED);
+    return outcome > 0;
+}
+
+void ossl_ec2_os_forget_probe(void)
+{
+    __atomic_store_n(&probed, 0, __ATOMIC_RELAXED);
+}
+
+#if defined(OPENSSL_CPUID_OBJ) && defined(__x86_64__)
+size_t OPENSSL_ia32_rdrand_bytes(unsigned char *buf, size_t len);
+#elif defined(OPENSSL_CPUID_OBJ) && defined(__aarch64__)
+size_t OPENSSL_rndr_bytes(unsigned char *buf, size_t len);
+#endif
+
+int ossl_ec2_os_cpu_entropy(unsigned char *out, size_t len)
+{
+    memset(out, 0, len);
+#if defined(OPENSSL_CPUID_OBJ) && defined(__x86_64__)
+    return (OPENSSL_ia32cap_P[1] >> 30 & 1) != 0 && OPENSSL_ia32_rdrand_bytes(out, len) == len;
+#elif defined(OPENSSL_CPUID_OBJ) && defined(__aarch64__)
+    return (OPENSSL_armcap_P & ARMV8_RNG) != 0 && OPENSSL_rndr_bytes(out, len) == len;
+#else
+    return 0;
+#endif
+}
 
 static EC2_CLOCK_FN *test_clock;
 

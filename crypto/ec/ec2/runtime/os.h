@@ -21,6 +21,16 @@ int ossl_ec2_os_time(EC2_TIME *now);
 /* For tests, before they start threads.  NULL restores the system's clocks. */
 void ossl_ec2_os_set_clock(EC2_CLOCK_FN *clock_fn);
 int ossl_ec2_os_entropy(unsigned char *out, size_t len);
+/* From the CPU's own generator, which no snapshot holds.  Returns 0 if there is none. */
+int ossl_ec2_os_cpu_entropy(unsigned char *out, size_t len);
+
+/*
+ * Whether the pages below can be relied on.  The first call finds out, and makes
+ * each system call of this file, so that a filter which forbids one shows at once.
+ */
+int ossl_ec2_os_probe(void);
+/* For tests: the next call probes again. */
+void ossl_ec2_os_forget_probe(void);
 /*
  * Zeroed pages that a child process gets zeroed, and that stay out of core
  * dumps; NULL wherever that cannot be relied on.  The caller wipes them.
@@ -29,5 +39,7 @@ void *ossl_ec2_os_pages_new(size_t len);
 void ossl_ec2_os_pages_free(void *pages, size_t len);
 /* The core that this thread is running on, or -1. */
 int ossl_ec2_os_core(void);
+/* How many there are; the same on every call. */
+size_t ossl_ec2_os_cores(void);
 
 #endif

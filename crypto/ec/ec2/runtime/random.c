@@ -12,6 +12,7 @@
 #include "crypto/rand.h"
 #include "internal/cryptlib.h"
 #include "../../../evp/evp_local.h"
+#include "generation.h"
 #include "libctx.h"
 #include "os.h"
 #include "random.h"
@@ -145,13 +146,19 @@ int ossl_ec2_random_seed(OSSL_LIB_CTX *libctx, EC2_SEED *seed)
     return 1;
 }
 
-/* The DRBG notices a fork only by its pid, and a snapshot not at all. */
+/*
+ * The DRBG notices a fork only by its pid, and a snapshot not at all.  The kernel's
+ * generator may notice one later than a device's counter does.
+ */
 static int fresh_bytes(OSSL_LIB_CTX *libctx, unsigned char *out, size_t len)
 {
     EVP_RAND_CTX *drbg = RAND_get0_private(libctx);
-    unsigned char entropy[32];
-    const int ok = drbg != NULL && ossl_ec2_os_entropy(entropy, sizeof(entropy))
-        && EVP_RAND_generate(drbg, out, len, 0, 0, entropy, sizeof(entropy));
+    unsigned char entropy[48];
+    const size_t from_kernel = 32;
+    const size_t from_cpu = ossl_ec2_signal()->counter != NULL ? sizeof(entropy) - from_kernel : 0;
+    const int ok = drbg != NULL && ossl_ec2_os_entropy(entropy, from_kernel)
+        && (from_cpu == 0 || ossl_ec2_os_cpu_entropy(entropy + from_kernel, from_cpu))
+        && EVP_RAND_generate(drbg, out, len, 0, 0, entropy, from_kernel + from_cpu);
 
     ec2_wipe(entropy, sizeof(entropy));
     return ok;

@@ -14,7 +14,7 @@
 #endif
 
 static CRYPTO_ONCE config_once = CRYPTO_ONCE_STATIC_INIT;
-static int backend_setting, pool_setting, cpu_found, cpu_setting;
+static int is_read, backend_setting, pool_setting, cpu_found, cpu_setting;
 static unsigned int epoch;
 
 /* OPENSSL_ia32cap and OPENSSL_armcap have been applied to these bits. */
@@ -60,17 +60,20 @@ DEFINE_RUN_ONCE_STATIC(read_config)
     /* A misspelt "off" must not leave the pool on. */
     if (pool == NULL || *pool == '\0' || says(pool, "auto"))
         pool_setting = EC2_POOL_AUTO;
+    else if (says(pool, "on"))
+        pool_setting = EC2_POOL_ON;
     else
         pool_setting = says(pool, "always") ? EC2_POOL_ALWAYS : EC2_POOL_OFF;
 
     cpu_setting = cpu_found = (int)find_cpu();
+    __atomic_store_n(&is_read, 1, __ATOMIC_RELEASE);
     return 1;
 }
 
 /* Should the first reading fail, zeros mean legacy code and no pool. */
 static int get(const int *setting)
 {
-    return RUN_ONCE(&config_once, read_config)
+    return __atomic_load_n(&is_read, __ATOMIC_ACQUIRE) || RUN_ONCE(&config_once, read_config)
         ? __atomic_load_n(setting, __ATOMIC_RELAXED)
         : 0;
 }

@@ -17,7 +17,8 @@
 typedef enum {
     EC2_POOL_OFF,
     EC2_POOL_AUTO,
-    EC2_POOL_ALWAYS
+    EC2_POOL_ALWAYS,
+    EC2_POOL_ON
 } EC2_POOL_MODE;
 
 /* The setters override the environment.  A CPU can only be narrowed. */
