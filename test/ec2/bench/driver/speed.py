@@ -32,11 +32,28 @@ def _rates(tree: Path, seconds: int, **env: str) -> tuple[float, float]:
     return rates
 
 
+def _obstacle(info: str) -> str | None:
+    found = re.search(r"^ *pool: +off \((.*)\)$", info, re.MULTILINE)
+    return found[1] if found else None
+
+
 def compare(tree: Path, seconds: int) -> None:
     print(f"openssl ec2 -info -curve {CURVE}")
-    print(_openssl(tree, "ec2", "-info", "-curve", CURVE))
-    new = _rates(tree, seconds)
-    old = _rates(tree, seconds, OPENSSL_EC2_BACKEND="legacy")
-    print(f"\n{'ECDSA on ' + CURVE:16}{'legacy':>12}{'ec2-batch':>12}{'ratio':>9}")
-    for name, ours, legacy in zip(("sign/s", "verify/s"), new, old):
-        print(f"{name:16}{legacy:12,.0f}{ours:12,.0f}{ours / legacy:8.1f}x")
+    info = _openssl(tree, "ec2", "-info", "-curve", CURVE)
+    print(info)
+    legacy = _rates(tree, seconds, OPENSSL_EC2_BACKEND="legacy")
+    unpooled = _rates(tree, seconds, OPENSSL_EC2_POOL="off")
+    rows = [("verify/s", legacy[1], unpooled[1]), ("sign/s, pool off", legacy[0], unpooled[0])]
+    forced = _openssl(tree, "ec2", "-info", "-curve", CURVE, OPENSSL_EC2_POOL="on")
+    if (obstacle := _obstacle(forced)) is None:
+        rows.append(("sign/s, pooled", legacy[0], _rates(tree, seconds, OPENSSL_EC2_POOL="on")[0]))
+
+    print(f"\n{'ECDSA on ' + CURVE:18}{'legacy':>12}{'ec2-batch':>12}{'ratio':>9}")
+    for name, old, new in rows:
+        print(f"{name:18}{old:12,.0f}{new:12,.0f}{new / old:8.1f}x")
+    if obstacle is not None:
+        print(f"\nThis machine can have no pool: {obstacle}.")
+    elif (obstacle := _obstacle(info)) is not None:
+        print(f"\nBy default this machine signs with the pool off: {obstacle}.")
+    else:
+        print("\nBy default this machine gets the pooled figure, under load.")
