@@ -32,10 +32,10 @@ static int start(int nid)
     return 1;
 }
 
-#define START(nid)                                                                            \
-    do {                                                                                      \
-        EC2P_NEED_POOL();                                                                     \
-        if (!start(nid))                                                                      \
+#define START(nid)                                                                             \
+    do {                                                                                       \
+        EC2P_NEED_POOL();                                                                      \
+        if (!start(nid))                                                                       \
             return ec2p_finish(1) ? TEST_skip("single operations are faster on this CPU") : 0; \
     } while (0)
 

@@ -409,6 +409,18 @@ static int test_many_curves(void)
         && TEST_size_t_eq(ec2p_mapped_bytes(), 0));
 }
 
+/* The provider asks for this before each signature, so it is computed without encoding one. */
+static int test_signature_size(int i)
+{
+    ECDSA_SIG longest;
+    EC_KEY *key;
+
+    ec2t_start(i);
+    key = ec2t_key(ec2t_group(ec2t_curve_nid(i)), NULL);
+    longest.r = longest.s = key->group->order;
+    return ec2t_finish(TEST_int_eq(ECDSA_size(key), i2d_ECDSA_SIG(&longest, NULL)));
+}
+
 #define BINS 16
 #define PER_BIN 128
 
@@ -422,8 +434,8 @@ static int is_uniform(const int *bins)
     return TEST_int_lt(sum / PER_BIN, 85);
 }
 
-/* Orders just above and just below a power of 2, and two thirds of one. */
-static const int bias_nids[] = { NID_sect163k1, NID_sect163r1, NID_X9_62_c2tnb191v3 };
+/* Orders just above and just below a power of 2, two thirds of one, and with a top word of 1. */
+static const int bias_nids[] = { NID_sect163k1, NID_sect163r1, NID_X9_62_c2tnb191v3, NID_sect193r1 };
 
 static int test_no_bias(int i)
 {
@@ -472,6 +484,7 @@ int setup_tests(void)
     ADD_ALL_TESTS(test_memory_is_flat, EC2P_BACKENDS);
     ADD_ALL_TESTS(test_scratch_limit, (int)ossl_ec2_isa_count);
     ADD_TEST(test_many_curves);
+    ADD_ALL_TESTS(test_signature_size, ec2t_curve_count());
     ADD_ALL_TESTS(test_no_bias, OSSL_NELEM(bias_nids) * VARIANTS);
     return 1;
 }
