@@ -75,22 +75,27 @@ bench: sync ## Measure everything: [CURVES=] [SECTIONS=] [OPERATIONS=] [BENCH_FL
 .PHONY: tune
 tune: tune-splits tune-plans ## Tune for this CPU, in the next two stages: [ISA=] [FIELD=]
 
+# Commas or spaces separate a list. A field's exponents end with 0.
+COMMA = ,
+ISAS = $(subst $(COMMA), ,$(ISA))
+FIELDS = $(subst $(COMMA)0$(COMMA),$(COMMA)0 ,$(FIELD))
 # Only the bitsliced ISAs have splits.
-SLICED_ISA = $(filter-out pclmul vpclmul vpclmul512 pmull,$(ISA))
+isas_of = $(shell sed -n 's|^\[$(1)/\(.*\)\]|\1|p' crypto/ec/ec2/field/isas.txt)
+SLICED_ISA = $(filter-out $(filter-out $(call isas_of,bitslice),$(call isas_of,clmul)),$(ISAS))
 
 .PHONY: tune-splits
 tune-splits: ## Find the fastest splits for bitsliced multiplication
 ifeq ($(if $(ISA),$(SLICED_ISA),all),)
 	@echo "No splits to tune for $(ISA)."
 else
-	@$(GENERATOR) tune $(SLICED_ISA:%=--isa=%) $(FIELD:%=--field=%)
+	@$(GENERATOR) tune $(SLICED_ISA:%=--isa=%) $(FIELDS:%=--field=%)
 endif
 
 .PHONY: tune-plans
 tune-plans: sync ## Build with those, and find the best windows and batch sizes
 	+@$(BENCHTOOL) build
 	@$(GENERATOR) tune-plans --program="$(EC2_BUILD_DIR)/test/ec2/bench/ec2_bench" \
-	    $(ISA:%=--isa=%) $(FIELD:%=--field=%)
+	    $(ISAS:%=--isa=%) $(FIELDS:%=--field=%)
 
 .PHONY: lint
 lint: ## Run the linters

@@ -9,7 +9,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from gf2gen import clmul, descriptors, named, plans, tune_plans
+from gf2gen import clmul, descriptors, lanes, named, plans, tune_plans
 from gf2gen.bitslice import command as bitslice
 from gf2gen.bitslice import tune
 from gf2gen.field import InputError
@@ -19,6 +19,7 @@ COMMANDS = {
     "bitslice": bitslice,
     "tune": tune,
     "clmul": clmul,
+    "lanes": lanes,
     "curves": descriptors,
     "named": named,
     "plans": plans,

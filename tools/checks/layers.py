@@ -30,6 +30,8 @@ JOBS = int(os.environ.get("JOBS") or os.cpu_count() or 1)
 # The folders that need nothing of OpenSSL's, and their one file that does.
 LOWER, HASHING = ("kernel", "field", "scalar", "curve", "scheme"), "nonce.c"
 
+CLMUL_PARTS = ("clmul", "lanes")  # for single operations, and for batches
+
 PORTABLE = tuple(name for name, isa in ISAS.items() if not isa.arch)
 ARM_ISAS = (*PORTABLE, *(name for name, isa in ISAS.items() if isa.arch == "aarch64"))
 TWO_LANES = "clmul/vpclmul"
@@ -65,12 +67,12 @@ def _generate(curves: CurveList, name: str, *command: str | Path) -> Path:
     return folder / name
 
 
-def _back_end(curves: CurveList, isa: str) -> Path:
+def _back_end(curves: CurveList, isa: str) -> list[Path]:
     back_end, name = isa.split("/")
     if back_end == "clmul":
-        return _generate(curves, f"clmul_{name}.c", "clmul", "--isa", name)
+        return [_generate(curves, f"{part}_{name}.c", part, "--isa", name) for part in CLMUL_PARTS]
     options = "--isa", name, "--curves", "LIST", "--splits", EC / f"bitslice/splits/{name}.txt"
-    return _generate(curves, f"bitslice_{name}.c", "bitslice", *options)
+    return [_generate(curves, f"bitslice_{name}.c", "bitslice", *options)]
 
 
 class Build:
@@ -84,10 +86,11 @@ class Build:
 
         built = dict.fromkeys((*isas, *PORTABLE))
         listing = f"{'-'.join(sorted(built)).replace('/', '_')}/isas.c"
+        _generate(curves, "lanes_fields.inc", "lanes", "LIST")
         kernels = _generate(curves, "clmul_fields.inc", "clmul", "LIST")
         own = (path for folder in LOWER for path in sorted(EC.glob(f"ec2/{folder}/*.c")))
         self.sources = [
-            *(_back_end(curves, isa) for isa in built),
+            *(source for isa in built for source in _back_end(curves, isa)),
             _generate(curves, "curves.c", "curves", "LIST"),
             _generate(curves, listing, "plans", "LIST", EC / "ec2/plans.txt", *built),
             EC / "clmul/common.c",
@@ -104,7 +107,8 @@ class Build:
         for isa in isas:
             name = isa.split("/")[1]
             flags = SIMDE if isa in WIDEST else ("-include", str(TESTS / "layers/paired_pclmul.h"))
-            self.extra[f"clmul_{name}.c"] = self.extra[f"bitslice_{name}.c"] = flags
+            for part in (*CLMUL_PARTS, "bitslice"):
+                self.extra[f"{part}_{name}.c"] = flags
 
     def forget(self, folder: Path, flags: Sequence[str]) -> None:
         """Has this folder's sources compiled again when they are next linked, with these flags."""

@@ -14,6 +14,7 @@ from fork.common import ROOT, Failure, say
 from . import traces
 from .curve_lists import FAMILIES, NARROW
 from .layers import (
+    CLMUL_PARTS,
     EC,
     PORTABLE,
     TESTS,
@@ -105,7 +106,8 @@ def sanitized(level: str) -> None:
     build = Build(FAMILIES, "clang", f"{level} {flags}", isas)
     build.emulate(WIDEST)
     # Without a shuffle of registers to build on, SIMDe would index memory.
-    build.extra["clmul_vpclmul512.c"] = [*build.extra.get("clmul_vpclmul512.c", ()), "-mssse3"]
+    for name in (f"{part}_vpclmul512.c" for part in CLMUL_PARTS):
+        build.extra[name] = [*build.extra[name], "-mssse3"]
     run_on(isas, [build.secrets(), "taint", PORTABLE[0]])
     control = attempt([build.secrets(), "leaky-taint", PORTABLE[0]])
     _caught("use-of-uninitialized-value" in control.stdout, build)

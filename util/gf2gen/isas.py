@@ -31,7 +31,7 @@ class Isa:
     @property
     def lanes(self) -> int:
         """In a block of a batch."""
-        return self.bits if self.backend == "bitslice" else self.bits // 128
+        return self.bits if self.backend == "bitslice" else self.bits // 64
 
     @property
     def has_single(self) -> bool:

@@ -49,7 +49,9 @@ def _plan(place: str, isa: str, cpu: str, words: list[str]) -> Plan:
             f"{place}: window, batch size and costs are whole numbers, of 1 to 10 digits"
         )
     window, size, batch, single = map(int, words)
-    plan, lanes = Plan(window, size, batch, single, cpu), ISAS[isa].lanes
+    # The library rounds up to whole blocks. Version 1 knew carry-less blocks of half the lanes.
+    lanes = ISAS[isa].lanes // (2 if ISAS[isa].backend == "clmul" else 1)
+    plan = Plan(window, size, batch, single, cpu)
     if not 2 <= plan.window <= MAX_WINDOW:
         raise InputError(f"{place}: the window must be from 2 to {MAX_WINDOW}")
     if not 0 < plan.size <= MAX_BATCH or plan.size % lanes:
@@ -140,13 +142,17 @@ def _entry(isa: Isa) -> tuple[str, str]:
     name = f"{isa.backend}_{isa.name}"
     needs = " | ".join(f"EC2_CPU_{feature.upper()}" for feature in isa.needs) or "0"
     declarations, single = f"EC2_BATCH_OPS_FN ossl_ec2_{name}_batch;", "NULL, NULL"
+    tower = "NULL"
+    if isa.backend == "clmul":
+        declarations += f"\nextern const EC2_BATCH_TOWER_OPS ossl_ec2_{name}_batch_tower;"
+        tower = f"&ossl_ec2_{name}_batch_tower"
     if isa.has_single:
         declarations += f"\nEC2_SINGLE_OPS_FN ossl_ec2_{name}_single;"
         declarations += f"\nextern const EC2_TOWER_OPS ossl_ec2_{name}_tower;"
         single = f"ossl_ec2_{name}_single, &ossl_ec2_{name}_tower"
     return declarations, (
         f'    {{ "{isa.name}", EC2_{isa.backend.upper()}, {needs}, {name},\n'
-        f"        ossl_ec2_{name}_batch, {single} }},"
+        f"        ossl_ec2_{name}_batch, {tower}, {single} }},"
     )
 
 

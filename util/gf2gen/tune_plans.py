@@ -17,13 +17,14 @@ from .isas import ISAS
 from .plans import MAX_BATCH, MAX_WINDOW, Findings, Plan, format_plans, read_plans
 from .timing import PROGRAM, Timings, cpu_name, job, runnable_isas
 
-WINDOWS = range(4, MAX_WINDOW + 1)
-FINALISTS = 3  # windows that go on to be tried with every size
+WINDOWS = range(6, MAX_WINDOW + 1)
+FINALISTS = 2  # windows that go on to be tried with every size
 FINALIST_MARGIN = 1.10
 SWEEPS = 4  # over all the fields, since a disturbance can last for seconds
 WORTHWHILE = 1.03  # what more memory has to gain
 MAX_REFILL_NS = 5e6  # one call waits for it, and a batch lives for 20 ms
-MAX_SCRATCH, MAX_SCRATCH_DEGREE = 4 << 20, 283
+# Fields of up to this degree get less time, and a limit on their scratch.
+SMALL_DEGREE, SMALL_REFILL_NS, MAX_SCRATCH = 283, 0.9e6, 4 << 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -59,16 +60,17 @@ def _single(curve: Curve, isa: str) -> str:
 
 def _sizes(isa: str) -> list[int]:
     lanes = ISAS[isa].lanes
-    sizes = [lanes, 2 * lanes] if isa.startswith("bitslice/") else [16, 32, 64, 128, 256]
+    sizes = [lanes, 2 * lanes] if isa.startswith("bitslice/") else [16, 32, 64, 128, 256, 512]
     return [size for size in sizes if size <= MAX_BATCH]
 
 
 def _first_size(isa: str) -> int:
-    return max(ISAS[isa].lanes, 16)
+    """Enough to fill the look-ups, unless the ISA is so slow that it gets small batches."""
+    return max(ISAS[isa].lanes, 128 if ISAS[isa].arch else 32)
 
 
 def _finalists(timings: Timings, curve: Curve, isa: str) -> list[str]:
-    """The best windows at the smallest size, with each size that may be quick enough."""
+    """The best windows at a first size, with each size that may be quick enough."""
     ns = {w: timings.ns(_refill(curve, isa, w, _first_size(isa))) for w in WINDOWS}
     best = min(ns.values())
     return [
@@ -76,7 +78,7 @@ def _finalists(timings: Timings, curve: Curve, isa: str) -> list[str]:
         for window in sorted(ns, key=ns.__getitem__)[:FINALISTS]
         if ns[window] <= best * FINALIST_MARGIN
         for size in _sizes(isa)
-        if size == _first_size(isa) or size * best <= 1.5 * MAX_REFILL_NS
+        if size == _sizes(isa)[0] or size * best <= 1.5 * MAX_REFILL_NS
     ]
 
 
@@ -86,13 +88,14 @@ def choose(timings: Timings, names: Sequence[str], m: int) -> str:
     def fact(name: str, key: str) -> int:
         return int(timings.facts[name][key])
 
+    longest = MAX_REFILL_NS if m > SMALL_DEGREE else SMALL_REFILL_NS
     smallest = min(fact(name, "size") for name in names)
     quick = [
         name
         for name in names
-        if fact(name, "size") == smallest or fact(name, "size") * timings.ns(name) <= MAX_REFILL_NS
+        if fact(name, "size") == smallest or fact(name, "size") * timings.ns(name) <= longest
     ]
-    lean = [n for n in quick if m > MAX_SCRATCH_DEGREE or fact(n, "scratch_bytes") < MAX_SCRATCH]
+    lean = [n for n in quick if m > SMALL_DEGREE or fact(n, "scratch_bytes") < MAX_SCRATCH]
     allowed = lean or [min(quick, key=lambda name: fact(name, "scratch_bytes"))]
     best = min(map(timings.ns, allowed))
     return min(

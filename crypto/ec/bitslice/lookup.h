@@ -19,7 +19,7 @@
 #ifndef OSSL_CRYPTO_EC_BITSLICE_LOOKUP_H
 #define OSSL_CRYPTO_EC_BITSLICE_LOOKUP_H
 
-#include "../ec2/kernel/sizes.h"
+#include "../ec2/kernel/batch_ops.h"
 #include "transpose.h"
 
 #define LOOKUP_GROUPS ((1 << (EC2_MAX_WINDOW - 1)) / 8)
@@ -27,8 +27,8 @@
 typedef struct {
     VEC function[256];
     VEC in_group[LOOKUP_GROUPS];
-    /* Byte k of truth[g][j] is for bit j of byte k of a piece of group g. */
-    VEC truth[LOOKUP_GROUPS][8];
+    /* For one plane: byte j of truth[g] is for bit j of the entries in group g. */
+    uint64_t truth[LOOKUP_GROUPS];
     VEC index[8];
     VEC is_entry[8];
 } LOOKUP;
@@ -64,29 +64,29 @@ KERNEL void lookup_prepare(LOOKUP *s, size_t groups, const uint8_t *index)
     }
 }
 
-/* Sets s->truth from a piece of each entry, of at most VEC_WORDS words. */
-KERNEL void lookup_piece(LOOKUP *s, const uint64_t *piece, size_t words,
-    size_t stride, size_t entries)
+/* Sets s->truth from a plane, by transposing each 8 x 8 bits. */
+KERNEL void lookup_plane(LOOKUP *s, const uint8_t *plane, size_t groups)
 {
-    VEC *truth = (VEC *)s->truth;
-    size_t groups = (entries + 7) / 8, i;
+    size_t g, i;
 
-    if (words < VEC_WORDS || entries < 8)
-        memset(truth, 0, groups * sizeof(s->truth[0]));
-    for (i = 0; i < entries; i++, piece += stride) {
-        if (words == VEC_WORDS)
-            memcpy(truth + i, piece, VEC_BYTES);
-        else /* an entry is a multiple of four words, so this is half of eight */
-            memcpy(truth + i, piece, VEC_BYTES / 2);
+    for (g = 0; g < groups; g++, plane += 8) {
+        uint64_t x = 0, t;
+
+        for (i = 0; i < 8; i++)
+            ((uint8_t *)&x)[byte_place(i)] = plane[i];
+        t = (x ^ x >> 7) & UINT64_C(0x00aa00aa00aa00aa);
+        x ^= t ^ t << 7;
+        t = (x ^ x >> 14) & UINT64_C(0x0000cccc0000cccc);
+        x ^= t ^ t << 14;
+        t = (x ^ x >> 28) & UINT64_C(0x00000000f0f0f0f0);
+        s->truth[g] = x ^ t ^ t << 28;
     }
-    transpose_bytes(truth, groups);
 }
 
-/* r[0..7] = the slices of byte k of the piece, in memory order */
-static VEC_TARGET void lookup_byte(VEC *r, const LOOKUP *s, size_t groups,
-    size_t k)
+/* r[0..7] = the slices of that plane's byte */
+static VEC_TARGET void lookup_byte(VEC *r, const LOOKUP *s, size_t groups)
 {
-    const uint8_t *truth = (const uint8_t *)s->truth + k;
+    const uint8_t *truth = (const uint8_t *)s->truth;
     VEC r0, r1, r2, r3, r4, r5, r6, r7;
     size_t g;
 
@@ -95,40 +95,32 @@ static VEC_TARGET void lookup_byte(VEC *r, const LOOKUP *s, size_t groups,
     {
         VEC in_group = s->in_group[g];
 
-        r0 = VEC_XORAND(r0, in_group, s->function[truth[0 * VEC_BYTES]]);
-        r1 = VEC_XORAND(r1, in_group, s->function[truth[1 * VEC_BYTES]]);
-        r2 = VEC_XORAND(r2, in_group, s->function[truth[2 * VEC_BYTES]]);
-        r3 = VEC_XORAND(r3, in_group, s->function[truth[3 * VEC_BYTES]]);
-        r4 = VEC_XORAND(r4, in_group, s->function[truth[4 * VEC_BYTES]]);
-        r5 = VEC_XORAND(r5, in_group, s->function[truth[5 * VEC_BYTES]]);
-        r6 = VEC_XORAND(r6, in_group, s->function[truth[6 * VEC_BYTES]]);
-        r7 = VEC_XORAND(r7, in_group, s->function[truth[7 * VEC_BYTES]]);
+        r0 = VEC_XORAND(r0, in_group, s->function[truth[byte_place(0)]]);
+        r1 = VEC_XORAND(r1, in_group, s->function[truth[byte_place(1)]]);
+        r2 = VEC_XORAND(r2, in_group, s->function[truth[byte_place(2)]]);
+        r3 = VEC_XORAND(r3, in_group, s->function[truth[byte_place(3)]]);
+        r4 = VEC_XORAND(r4, in_group, s->function[truth[byte_place(4)]]);
+        r5 = VEC_XORAND(r5, in_group, s->function[truth[byte_place(5)]]);
+        r6 = VEC_XORAND(r6, in_group, s->function[truth[byte_place(6)]]);
+        r7 = VEC_XORAND(r7, in_group, s->function[truth[byte_place(7)]]);
         truth += sizeof(s->truth[0]);
     }
     r[0] = r0, r[1] = r1, r[2] = r2, r[3] = r3;
     r[4] = r4, r[5] = r5, r[6] = r6, r[7] = r7;
 }
 
-/* EC2_BATCH_OPS.lookup for one block; writes m slices, rounded up to eight, of each. */
-KERNEL void lookup_block(VEC *x, VEC *y, size_t m, const uint64_t *table,
+/* For one block.  Writes m slices of x and of y, rounded up to eight. */
+KERNEL void lookup_block(VEC *x, VEC *y, const EC2_FIELD *field, const uint8_t *table,
     size_t entries, const uint8_t *index, LOOKUP *s)
 {
-    size_t half = (m + 127) / 128 * 2, groups = (entries + 7) / 8;
-    size_t start, words, k;
+    size_t groups = (entries + 7) / 8, i;
 
     lookup_prepare(s, groups, index);
-    for (start = 0; start < 2 * half; start += words) {
-        words = 2 * half - start < VEC_WORDS ? 2 * half - start : VEC_WORDS;
-        lookup_piece(s, table + start, words, 2 * half, entries);
-        for (k = 0; k < 8 * words; k++) {
-            size_t bit = 64 * start + 8 * k;
-            VEC *r = bit < 64 * half ? x : y;
-
-            if (bit >= 64 * half)
-                bit -= 64 * half;
-            if (bit < m)
-                lookup_byte(r + bit, s, groups, byte_place(k));
-        }
+    for (i = 0; 8 * i < (size_t)field->m; i++) {
+        lookup_plane(s, table + i * entries, groups);
+        lookup_byte(x + 8 * i, s, groups);
+        lookup_plane(s, table + (ec2_planes(field) + i) * entries, groups);
+        lookup_byte(y + 8 * i, s, groups);
     }
 }
 

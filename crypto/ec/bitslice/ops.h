@@ -178,18 +178,22 @@ static void row_store(const EC2_LANES *v, EC2_ELEMENT *out, size_t stride, size_
     }
 }
 
-KERNEL void row_add(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a, const EC2_ROW *b)
+/* |count| is a multiple of four. */
+KERNEL void slices_add(VEC *sum, const VEC *x, const VEC *y, size_t count)
 {
-    size_t left = v->blocks * sliced_field(v->gf.field->id)->slices;
-    const VEC *x = (const VEC *)a, *y = (const VEC *)b;
-    VEC *sum = (VEC *)r;
-
-    for (; left > 0; left -= 4, sum += 4, x += 4, y += 4) {
+    for (; count > 0; count -= 4, sum += 4, x += 4, y += 4) {
         VEC s0 = x[0] ^ y[0], s1 = x[1] ^ y[1];
         VEC s2 = x[2] ^ y[2], s3 = x[3] ^ y[3];
 
         sum[0] = s0, sum[1] = s1, sum[2] = s2, sum[3] = s3;
     }
+}
+
+static void row_add(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a, const EC2_ROW *b)
+{
+    const SLICED_FIELD *f = sliced_field(v->gf.field->id);
+
+    slices_add(OUT(r, 0), IN(a, 0), IN(b, 0), v->blocks * f->slices);
 }
 
 static void row_mul(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a, const EC2_ROW *b)
@@ -219,22 +223,25 @@ static void row_inv(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a)
         block_inv(f, OUT(r, i), IN(a, i), v->scratch);
 }
 
-KERNEL void row_select(const EC2_LANES *v, EC2_ROW *r, const uint8_t *mask,
+/* r = *mask ? a : b */
+KERNEL void slices_select(VEC *r, const VEC *mask, const VEC *a, const VEC *b, size_t count)
+{
+    const VEC take_a = *mask;
+    size_t j;
+
+    for (j = 0; j < count; j++)
+        r[j] = VEC_XORAND(b[j], take_a, a[j] ^ b[j]);
+}
+
+static void row_select(const EC2_LANES *v, EC2_ROW *r, const uint8_t *mask,
     const EC2_ROW *a, const EC2_ROW *b)
 {
     const SLICED_FIELD *f = sliced_field(v->gf.field->id);
-    size_t slices = f->slices, i, j;
-    VEC *t = v->scratch;
+    size_t i;
 
     for (i = 0; i < v->blocks; i++) {
-        const VEC *x = IN(a, i), *y = IN(b, i);
-        VEC *chosen = OUT(r, i);
-        VEC take_a;
-
-        slice_bytes(t, mask + i * VEC_LANES);
-        take_a = t[0];
-        for (j = 0; j < slices; j++)
-            chosen[j] = VEC_XORAND(y[j], take_a, x[j] ^ y[j]);
+        slice_bytes(v->scratch, mask + i * VEC_LANES);
+        slices_select(OUT(r, i), v->scratch, IN(a, i), IN(b, i), f->slices);
     }
 }
 
@@ -257,19 +264,76 @@ KERNEL void row_is_zero(const EC2_LANES *v, uint8_t *mask, const EC2_ROW *a)
     }
 }
 
-static void row_lookup(const EC2_LANES *v, EC2_ROW *x, EC2_ROW *y,
-    const uint64_t *table, size_t entries, const uint8_t *index)
+/* r += *mask & a */
+KERNEL void slices_add_if(VEC *r, const VEC *mask, const VEC *a, size_t count)
+{
+    const VEC take_a = *mask;
+    size_t j;
+
+    for (j = 0; j < count; j++)
+        r[j] = VEC_XORAND(r[j], take_a, a[j]);
+}
+
+static void row_lookup(const EC2_LANES *v, const EC2_POINT_ROWS *r, const uint8_t *table,
+    size_t entries, const uint8_t *index, const uint8_t *negative)
 {
     const SLICED_FIELD *f = sliced_field(v->gf.field->id);
     size_t i;
 
     for (i = 0; i < v->blocks; i++) {
-        lookup_block(OUT(x, i), OUT(y, i), f->m, table, entries,
+        lookup_block(OUT(r->x, i), OUT(r->y, i), v->gf.field, table, entries,
             index + i * VEC_LANES, v->scratch);
-        block_pad(f, OUT(x, i));
-        block_pad(f, OUT(y, i));
+        block_pad(f, OUT(r->x, i));
+        block_pad(f, OUT(r->y, i));
+        slice_bytes(v->scratch, negative + i * VEC_LANES);
+        slices_add_if(OUT(r->y, i), v->scratch, IN(r->x, i), f->m);
     }
 }
+
+static void row_gather(const EC2_LANES *v, const EC2_POINT_ROWS *r, const EC2_POINT_ROWS *table,
+    size_t entries, const uint8_t *index)
+{
+    const SLICED_FIELD *f = sliced_field(v->gf.field->id);
+    LOOKUP *s = v->scratch;
+    size_t i, j;
+
+    memset(r->x, 0, v->blocks * v->ops->block_size);
+    memset(r->y, 0, v->blocks * v->ops->block_size);
+    for (i = 0; i < v->blocks; i++) {
+        slice_bytes(s->index, index + i * VEC_LANES);
+        decode(s->function, entries, s->index);
+        for (j = 0; j < entries; j++) {
+            slices_add_if(OUT(r->x, i), &s->function[j], IN(table->x, j * v->blocks + i), f->m);
+            slices_add_if(OUT(r->y, i), &s->function[j], IN(table->y, j * v->blocks + i), f->m);
+        }
+    }
+}
+
+/* The scratch ends with the four spare blocks of a step. */
+#define SPARE(i) ((VEC *)((unsigned char *)v->scratch + v->ops->scratch_size) - ((i) + 1) * f->slices)
+
+#define STEP(name) row_##name
+#define STEP_FN static VEC_TARGET
+#define UNIT VEC
+#define SPAN f->slices
+#define BEGIN(v)                                           \
+    const SLICED_FIELD *f = sliced_field(v->gf.field->id); \
+    VEC *const t[4] = { SPARE(0), SPARE(1), SPARE(2), SPARE(3) }
+#define EACH(...)                        \
+    do {                                 \
+        const size_t slices = f->slices; \
+        size_t u;                        \
+                                         \
+        for (u = 0; u < slices; u++) {   \
+            __VA_ARGS__;                 \
+        }                                \
+    } while (0)
+#define MUL(r, a, b) block_mul(f, r, a, b, v->scratch)
+#define SQR(r, a) block_sqr(f, r, a, 1, v->scratch)
+#define INVERT(r) block_inv(f, r, r, v->scratch)
+#define MASK_OF(bytes) (slice_bytes(v->scratch, bytes), *(VEC *)v->scratch)
+#include "../ec2/kernel/steps.inc"
+#undef STEP
 
 /* The body of each operation that a field's linear_map returns */
 #define ROW_SCALE(v, r, a, scale)                                \
@@ -286,17 +350,16 @@ static void row_lookup(const EC2_LANES *v, EC2_ROW *x, EC2_ROW *y,
 #define BLOCK_BYTES(size) (((size) + 7) / 8 * 8 * sizeof(VEC))
 #define INV_BYTES(size, scratch) \
     (5 * BLOCK_BYTES(size) + BLOCK_BYTES(scratch))
-#define SCRATCH_BYTES(size, scratch)                                      \
-    (INV_BYTES(size, scratch) > sizeof(LOOKUP) ? INV_BYTES(size, scratch) \
-                                               : sizeof(LOOKUP))
+#define SCRATCH_BYTES(size, scratch) \
+    (4 * BLOCK_BYTES(size) + (INV_BYTES(size, scratch) > sizeof(LOOKUP) ? INV_BYTES(size, scratch) : sizeof(LOOKUP)))
 
 /* A SLICED_FIELD, whose multiplier takes |size| slices and needs |scratch|. */
-#define FIELD(split, m, size, scratch, multiply, reduce, square, twice, chain, maps)   \
-    {                                                                                  \
-        { split, VEC_LANES, BLOCK_BYTES(size), SCRATCH_BYTES(size, scratch),           \
-            row_load, row_store, row_add, row_mul, row_sqr, row_inv,                   \
-            maps, row_select, row_is_zero, row_lookup },                               \
-            m, BLOCK_BYTES(size) / sizeof(VEC), multiply, reduce, square, twice, chain \
+#define FIELD(split, m, size, scratch, multiply, reduce, square, twice, chain, maps)                  \
+    {                                                                                                 \
+        { split, VEC_LANES, BLOCK_BYTES(size), SCRATCH_BYTES(size, scratch),                          \
+            row_load, row_store, row_add, row_mul, row_sqr, row_inv,                                  \
+            maps, row_select, row_is_zero, row_lookup, row_gather, row_add_points, row_ladder_step }, \
+            m, BLOCK_BYTES(size) / sizeof(VEC), multiply, reduce, square, twice, chain                \
     }
 
 #endif

@@ -13,7 +13,6 @@
 #ifndef OSSL_CRYPTO_EC_CLMUL_CLMUL_LOCAL_H
 #define OSSL_CRYPTO_EC_CLMUL_CLMUL_LOCAL_H
 
-#include "../ec2/kernel/batch_ops.h"
 #include "../ec2/kernel/tower_ops.h"
 
 /* The operations that are the same on every ISA. */
@@ -21,13 +20,5 @@
 void ossl_ec2_clmul_store(const EC2_GF *f, EC2_ELEMENT *r, const EC2_BLOCK *a, size_t lane);
 void ossl_ec2_clmul_is_zero(const EC2_GF *f, uint8_t *mask, const EC2_BLOCK *a);
 void ossl_ec2_clmul_inv(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a);
-
-void ossl_ec2_clmul_row_load(const EC2_LANES *v, EC2_ROW *r, const EC2_ELEMENT *in,
-    size_t stride, size_t count);
-void ossl_ec2_clmul_row_store(const EC2_LANES *v, EC2_ELEMENT *out, size_t stride,
-    size_t count, const EC2_ROW *a);
-void ossl_ec2_clmul_row_is_zero(const EC2_LANES *v, uint8_t *mask, const EC2_ROW *a);
-EC2_UNARY_FN ossl_ec2_clmul_row_inv;
-EC2_UNARY_FN *ossl_ec2_clmul_linear_map(const EC2_ELEMENT *c);
 
 #endif

@@ -5,8 +5,6 @@
 
 #include "clmul_local.h"
 
-#define MAX_LANES 4
-
 /* Where word i of a lane lies among blocks of so many lanes and bytes. */
 EC2_INLINE size_t word_at(size_t lanes, size_t size, size_t lane, size_t i)
 {
@@ -77,80 +75,4 @@ void ossl_ec2_clmul_inv(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a)
         }
     }
     ops->sqr(f, r, &b, 1);
-}
-
-static size_t start_of(const EC2_LANES *v, size_t lane)
-{
-    return word_at(v->ops->lanes, v->ops->block_size, lane, 0);
-}
-
-void ossl_ec2_clmul_row_load(const EC2_LANES *v, EC2_ROW *r, const EC2_ELEMENT *in,
-    size_t stride, size_t count)
-{
-    const size_t lanes = v->ops->lanes, words = v->gf.field->words;
-    size_t lane, i;
-
-    for (lane = 0; lane < v->blocks * lanes; lane++) {
-        const uint64_t *a = ec2_element_for(in, stride, count, lane)->w;
-        uint64_t *out = (uint64_t *)r + start_of(v, lane);
-
-        for (i = 0; i < words; i += 2) {
-            out[i * lanes] = a[i];
-            out[i * lanes + 1] = i + 1 < words ? a[i + 1] : 0;
-        }
-    }
-}
-
-void ossl_ec2_clmul_row_store(const EC2_LANES *v, EC2_ELEMENT *out, size_t stride,
-    size_t count, const EC2_ROW *a)
-{
-    size_t lane;
-
-    for (lane = 0; lane < count; lane++)
-        finish(v->gf.field, ec2_element_at(out, stride, lane)->w,
-            (const uint64_t *)a + start_of(v, lane), v->ops->lanes);
-}
-
-void ossl_ec2_clmul_row_is_zero(const EC2_LANES *v, uint8_t *mask, const EC2_ROW *a)
-{
-    EC2_ELEMENT t;
-    size_t lane;
-
-    for (lane = 0; lane < v->blocks * v->ops->lanes; lane++) {
-        finish(v->gf.field, t.w, (const uint64_t *)a + start_of(v, lane), v->ops->lanes);
-        mask[lane] = (uint8_t)ec2_words_zero(t.w, v->gf.field->words);
-    }
-}
-
-/* The lanes share one inversion, as a single operation, which has matrices to square with. */
-void ossl_ec2_clmul_row_inv(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a)
-{
-    const EC2_GF *f = &v->gf;
-    const size_t lanes = v->ops->lanes;
-    EC2_ELEMENT value[MAX_LANES];
-    EC2_BLOCK before[MAX_LANES], product, t;
-    size_t i;
-
-    v->ops->store(v, value, sizeof(*value), lanes, a);
-    f->ops->load(f, &product, &value[0]);
-    for (i = 1; i < lanes; i++) {
-        before[i] = product;
-        f->ops->load(f, &t, &value[i]);
-        f->ops->mul(f, &product, &product, &t);
-    }
-    f->ops->inv(f, &product, &product);
-    while (--i > 0) {
-        f->ops->load(f, &t, &value[i]);
-        f->ops->mul(f, &before[i], &before[i], &product);
-        f->ops->store(f, &value[i], &before[i], 0);
-        f->ops->mul(f, &product, &product, &t);
-    }
-    f->ops->store(f, &value[0], &product, 0);
-    v->ops->load(v, r, value, sizeof(*value), lanes);
-}
-
-/* A whole product is as fast as any shortcut. */
-EC2_UNARY_FN *ossl_ec2_clmul_linear_map(const EC2_ELEMENT *c)
-{
-    return NULL;
 }

@@ -5,7 +5,7 @@
 
 /*
  * The operations of one kernel, from KERNEL(mul1) and KERNEL(sqr1), which work on
- * one block of LIMBS registers.  KERNEL_HAS_BATCH is 1 for a built-in field.
+ * one block of LIMBS registers.
  */
 
 #define MUL1 KERNEL(mul1)
@@ -22,39 +22,6 @@ V_CALL void SQUARE_BLOCKS(const EC2_FIELD *f, V *r, const V *a, size_t step,
         for (at = 0; at < count * step; at += step)
             SQUARE(f, r + at, a + at);
 }
-
-#if KERNEL_HAS_BATCH
-static V_TARGET void KERNEL(row_mul)(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a,
-    const EC2_ROW *b)
-{
-    const size_t end = v->blocks * LIMBS;
-    size_t at;
-
-    for (at = 0; at < end; at += LIMBS)
-        MUL1(NULL, OUT(r) + at, IN(a) + at, IN(b) + at);
-}
-
-static V_TARGET void KERNEL(row_sqr)(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a, int times)
-{
-    SQUARE_BLOCKS(NULL, OUT(r), IN(a), LIMBS, v->blocks, times);
-}
-
-static const EC2_BATCH_OPS KERNEL(batch_ops) = {
-    .split = "karatsuba",
-    .lanes = V_LANES,
-    .block_size = LIMBS * sizeof(V),
-    .load = ossl_ec2_clmul_row_load,
-    .store = ossl_ec2_clmul_row_store,
-    .add = V_BY_WIDTH(row_add, LIMBS),
-    .mul = KERNEL(row_mul),
-    .sqr = KERNEL(row_sqr),
-    .inv = ossl_ec2_clmul_row_inv,
-    .linear_map = ossl_ec2_clmul_linear_map,
-    .select = V_BY_WIDTH(row_select, LIMBS),
-    .is_zero = ossl_ec2_clmul_row_is_zero,
-    .lookup = V_BY_WIDTH(row_lookup, LIMBS),
-};
-#endif
 
 #if V_HAS_SINGLE
 V_CALL void KERNEL(mul)(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a, const EC2_BLOCK *b)
@@ -160,5 +127,4 @@ static const EC2_SINGLE_OPS KERNEL(ops) = {
 #undef SQUARE
 #undef SQUARE_BLOCKS
 #undef KERNEL
-#undef KERNEL_HAS_BATCH
 #undef LIMBS

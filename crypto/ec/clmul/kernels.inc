@@ -107,13 +107,6 @@ V_INLINE V v_select(V mask, V a, V b)
 /* Generated: each kernel's mul1() and sqr1(), followed by field.inc. */
 #include "clmul_fields.inc"
 
-EC2_BATCH_OPS_FN V_ISA(batch);
-
-const EC2_BATCH_OPS *V_ISA(batch)(const EC2_FIELD *field)
-{
-    return field->id >= 0 ? batch_kernels[field->id] : NULL;
-}
-
 #if V_HAS_SINGLE
 #include "gls254.inc"
 

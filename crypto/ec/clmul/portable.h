@@ -103,13 +103,13 @@ EC2_INLINE uint64_t spread(uint64_t a)
     return (a | a << 1) & UINT64_C(0x5555555555555555);
 }
 
-static EC2_NOINLINE V sqr_word(uint64_t a)
+static EC2_NOINLINE __attribute__((unused)) V sqr_word(uint64_t a)
 {
     return v_pair(spread(a & 0xffffffff), spread(a >> 32));
 }
 
 /* The time depends on the number of terms in the public factor. */
-static EC2_NOINLINE V fold_word(uint64_t a, uint64_t factor)
+static EC2_NOINLINE __attribute__((unused)) V fold_word(uint64_t a, uint64_t factor)
 {
     V r = v_splat(0);
 

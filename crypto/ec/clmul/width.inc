@@ -9,51 +9,6 @@
 #define APPLY WIDTH(apply)
 #define WIDTH_FN static __attribute__((unused)) V_TARGET
 
-WIDTH_FN void WIDTH(row_add)(const EC2_LANES *v, EC2_ROW *r, const EC2_ROW *a, const EC2_ROW *b)
-{
-    size_t at;
-
-    for (at = 0; at < v->blocks * LIMBS; at += LIMBS)
-        EACH_LIMB(OUT(r)[at + i] = v_xor(IN(a)[at + i], IN(b)[at + i]));
-}
-
-WIDTH_FN void WIDTH(row_select)(const EC2_LANES *v, EC2_ROW *r, const uint8_t *mask,
-    const EC2_ROW *a, const EC2_ROW *b)
-{
-    const size_t end = v->blocks * LIMBS;
-    size_t at;
-
-    for (at = 0; at < end; at += LIMBS, mask += V_LANES) {
-        const V m = v_bytes(mask);
-
-        EACH_LIMB(OUT(r)[at + i] = v_select(m, IN(a)[at + i], IN(b)[at + i]));
-    }
-}
-
-WIDTH_FN void WIDTH(row_lookup)(const EC2_LANES *v, EC2_ROW *x, EC2_ROW *y,
-    const uint64_t *table, size_t entries, const uint8_t *index)
-{
-    V *out_x = OUT(x), *out_y = OUT(y), sum_x[LIMBS], sum_y[LIMBS];
-    size_t n = v->blocks, j;
-
-    do {
-        V countdown = v_bytes(index);
-
-        EACH_LIMB(sum_x[i] = sum_y[i] = v_zero());
-        for (j = 0; j < entries; j++) {
-            const uint64_t *entry = table + 4 * LIMBS * j;
-            const V m = v_is_zero(countdown);
-
-            EACH_LIMB(sum_x[i] = v_xor(sum_x[i], v_and(m, v_dup(entry + 2 * i))));
-            entry += 2 * LIMBS;
-            EACH_LIMB(sum_y[i] = v_xor(sum_y[i], v_and(m, v_dup(entry + 2 * i))));
-            countdown = v_dec(countdown);
-        }
-        EACH_LIMB(*out_x++ = sum_x[i], *out_y++ = sum_y[i]);
-        index += V_LANES;
-    } while (--n > 0);
-}
-
 #if V_HAS_SINGLE
 WIDTH_FN void WIDTH(load)(const EC2_GF *f, EC2_BLOCK *r, const EC2_ELEMENT *a)
 {

@@ -11,7 +11,7 @@
 
 #include "bench.h"
 #include "ec2/curve/batch_ladder.h"
-#include "ec2/curve/table.h"
+#include "ec2/curve/batch_table.h"
 
 #define FIELD_ROWS 6 /* products rotate through these */
 #define FIELD_LANES 32 /* at least, so that the cost of a call is shared out */
@@ -125,7 +125,7 @@ static STATE *plan_batch(JOB *job)
     STATE *s = plan(job);
     EC2_JOB *run = &s->run;
     EC2_LAYOUT layout;
-    EC2_TABLE table;
+    EC2_BATCH_TABLE table;
     size_t i;
 
     job->items = run->batch.size;
@@ -141,7 +141,7 @@ static STATE *plan_batch(JOB *job)
     bench_number(job, "size", (double)run->batch.size);
     bench_number(job, "scratch_bytes", (double)s->size);
     bench_number(job, "table_bytes",
-        (double)ossl_ec2_table_init(&s->run.batch.single, &table, run->batch.window, 1));
+        (double)ossl_ec2_batch_table_init(run->batch.single.curve, &table, run->batch.window));
     return s;
 }
 

@@ -10,7 +10,7 @@
 #include "ec2/curve/batch.h"
 #include "ec2/curve/batch_comb.h"
 #include "ec2/curve/batch_ladder.h"
-#include "ec2/curve/table.h"
+#include "ec2/curve/batch_point.h"
 
 /* A prime, so that lanes a power of two apart get different samples. */
 #define SAMPLES 17
@@ -177,20 +177,29 @@ static int test_addition(int i)
     return ec2t_finish(ok);
 }
 
-static int table_is_right(const CASE *c, const EC2_TABLE *table)
+static BIGNUM *from_planes(const uint8_t *planes, size_t count, size_t entries)
 {
-    const size_t stride = ec2_table_stride(c->curve->field), entries = ec2_table_entries(table);
+    BIGNUM *r = ec2t_bn();
+
+    while (count-- > 0)
+        EC2T_MUST(BN_lshift(r, r, 8) && BN_add_word(r, planes[count * entries]));
+    return r;
+}
+
+static int table_is_right(const CASE *c, const EC2_BATCH_TABLE *table)
+{
+    const size_t planes = ec2_planes(c->curve->field), entries = (size_t)1 << (table->window - 1);
     int corner;
 
     for (corner = 0; corner < 4; corner++) {
         const size_t i = corner & 1 ? table->windows - 1 : ec2t_random() % table->windows;
         const size_t j = corner & 2 ? entries - 1 : ec2t_random() % entries;
-        const uint64_t *entry = (const uint64_t *)table->data + 2 * (i * entries + j) * stride;
+        const uint8_t *entry = ec2_batch_table_window(table, c->curve->field, i) + j;
         const EC_POINT *expected = ec2t_legacy_mul(c->group,
             ec2t_product(ec2t_word(2 * j + 1), ec2t_power((int)i * table->window)), NULL);
 
-        if (!TEST_BN_eq(ec2t_from_words(entry, stride), expected->X)
-            || !TEST_BN_eq(ec2t_from_words(entry + stride, stride), expected->Y))
+        if (!TEST_BN_eq(from_planes(entry, planes, entries), expected->X)
+            || !TEST_BN_eq(from_planes(entry + planes * entries, planes, entries), expected->Y))
             return 0;
     }
     return 1;
@@ -245,7 +254,7 @@ static int check_single_comb(CASE *c, BIGNUM **k, EC_POINT **expected, size_t sa
     return ok;
 }
 
-static int check_batch_comb(CASE *c, const EC2_TABLE *table, BIGNUM **k,
+static int check_batch_comb(CASE *c, const EC2_BATCH_TABLE *table, BIGNUM **k,
     EC_POINT **expected, size_t samples)
 {
     size_t first, count, j;
@@ -279,7 +288,7 @@ static int test_comb(int i)
             ok = check_single_comb(&c, k, expected, samples);
         }
         for (isa = 0; ok && isa < ossl_ec2_isa_count; isa++) {
-            const EC2_TABLE *table;
+            const EC2_BATCH_TABLE *table;
             EC2_BATCH b = { 0 };
 
             if (window != ossl_ec2_isas[isa].tuning[c.curve->field->id].window && window != i + 2)

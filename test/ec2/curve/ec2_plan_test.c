@@ -35,7 +35,7 @@ static EC2_SINGLE single(int nid, size_t lanes, uint32_t cost)
     EC2_BLOCK_OPS *ops = ec2t_memory(sizeof(*ops));
     EC2_SINGLE e;
 
-    ec2_single_init(&e, ossl_ec2_builtin(ec2t_group(nid)), isa_costing(ossl_ec2_isas, 1, cost));
+    ec2_single_init(&e, ossl_ec2_builtin(ec2t_group(nid)), isa_costing(ossl_ec2_isas, cost / 4, cost));
     ops->lanes = lanes;
     e.gf.ops = ops;
     e.workspace = &workspace;
@@ -111,11 +111,25 @@ static int test_batches(void)
         && TEST_int_eq(ossl_ec2_plan_points(&cheap, 64), EC2_BY_LADDER)
         && TEST_int_eq(ossl_ec2_plan_points(&sliced, 8), EC2_ONE_BY_ONE)
         && TEST_int_eq(ossl_ec2_plan_points(&koblitz, 64), EC2_ONE_BY_ONE)
-        && TEST_false(ossl_ec2_plan_own_table(&cheap, 16))
-        && TEST_true(ossl_ec2_plan_own_table(&cheap, 512));
+        && TEST_int_eq(ossl_ec2_plan_own_table(&cheap, 4), 0)
+        && TEST_int_lt(ossl_ec2_plan_own_table(&cheap, 32), ossl_ec2_plan_own_table(&cheap, 512));
     dear.forced = 1;
     return ec2t_finish(ok && TEST_true(ossl_ec2_plan_comb(&dear, 1))
         && TEST_int_eq(ossl_ec2_plan_points(&dear, 1), EC2_BY_LADDER));
+}
+
+/* An endomorphism needs enough lanes to share its inversions. */
+static int test_endomorphisms(void)
+{
+    EC2_BATCH koblitz, gls;
+
+    ec2t_start(0);
+    koblitz = batch(NID_sect283k1, EC2_CLMUL, FAST / 4);
+    gls = batch(NID_gls254, EC2_CLMUL, FAST / 4);
+    return ec2t_finish(TEST_int_eq(ossl_ec2_plan_points(&koblitz, 4), EC2_ONE_BY_ONE)
+        && TEST_int_eq(ossl_ec2_plan_points(&koblitz, 128), EC2_BY_TAU)
+        && TEST_int_eq(ossl_ec2_plan_points(&gls, 1), EC2_ONE_BY_ONE)
+        && TEST_int_eq(ossl_ec2_plan_points(&gls, 128), EC2_BY_GLS));
 }
 
 /* With no CPU features, only the portable ISAs are left, and a named back end is obeyed. */
@@ -138,6 +152,7 @@ int setup_tests(void)
     ADD_ALL_TESTS(test_single, OSSL_NELEM(singles));
     ADD_TEST(test_second_thread);
     ADD_TEST(test_batches);
+    ADD_TEST(test_endomorphisms);
     ADD_TEST(test_isas);
     return 1;
 }

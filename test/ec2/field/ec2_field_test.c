@@ -9,7 +9,6 @@
 
 /* Three blocks, so that no operation gets by on one or on a power of two. */
 #define BLOCKS 3
-#define ENTRIES 32
 
 typedef struct {
     EC2_LANES v;
@@ -121,26 +120,31 @@ static int check_inverse(CASE *c)
 
 static int check_choices(CASE *c)
 {
-    const size_t stride = (c->v.gf.field->words + 1) / 2 * 2;
-    uint64_t *table = ec2t_memory((2 * ENTRIES * stride + EC2_WORDS) * sizeof(*table));
-    BIGNUM **r = c->expected, *entries[2 * ENTRIES];
-    uint8_t *bytes = ec2t_memory(c->lanes);
-    size_t i;
+    const size_t planes = ec2_planes(c->v.gf.field), entries = (size_t)2 << (ec2t_random() >> 29);
+    uint8_t *table = ec2t_memory(2 * planes * entries + EC2_PLANE_PADDING);
+    uint8_t *mask = ec2t_memory(c->lanes), *index = ec2t_memory(c->lanes);
+    BIGNUM **r = c->expected, **values = ec2t_memory(2 * entries * sizeof(*values));
+    const EC2_POINT_ROWS found = { c->row_a, c->row_b };
+    unsigned char bytes[8 * EC2_WORDS];
+    size_t i, j;
 
     for (i = 0; i < c->lanes; i++)
-        bytes[i] = ec2t_random() >> 31 != 0 ? 0xff : 0;
-    EXPECT(BN_copy(r[i], bytes[i] != 0 ? c->a[i] : c->b[i]));
-    c->v.ops->select(&c->v, c->result, bytes, c->row_a, c->row_b);
+        mask[i] = ec2t_random() >> 31 != 0 ? 0xff : 0;
+    EXPECT(BN_copy(r[i], mask[i] != 0 ? c->a[i] : c->b[i]));
+    c->v.ops->select(&c->v, c->result, mask, c->row_a, c->row_b);
     if (!holds(c, "select", c->result, r))
         return 0;
 
-    for (i = 0; i < 2 * ENTRIES; i++)
-        to_words(table + i * stride, entries[i] = element(c->v.gf.field->m));
+    for (i = 0; i < 2 * entries; i++) {
+        EC2T_MUST(BN_bn2lebinpad(values[i] = element(c->v.gf.field->m), bytes, sizeof(bytes)) > 0);
+        for (j = 0; j < planes; j++)
+            table[(i % 2 * planes + j) * entries + i / 2] = bytes[j];
+    }
     for (i = 0; i < c->lanes; i++)
-        bytes[i] = (uint8_t)((ec2t_random() >> 16) % ENTRIES);
-    c->v.ops->lookup(&c->v, c->row_a, c->row_b, table, ENTRIES, bytes);
-    EXPECT(BN_copy(c->a[i], entries[2 * bytes[i]])
-        && BN_copy(c->b[i], entries[2 * bytes[i] + 1]));
+        index[i] = (uint8_t)((ec2t_random() >> 16) % entries);
+    c->v.ops->lookup(&c->v, &found, table, entries, index, mask);
+    EXPECT(BN_copy(c->a[i], values[2 * index[i]]) && BN_copy(c->b[i], values[2 * index[i] + 1])
+        && (mask[i] == 0 || BN_GF2m_add(c->b[i], c->b[i], c->a[i])));
     return holds(c, "lookup x", c->row_a, c->a) && holds(c, "lookup y", c->row_b, c->b);
 }
 
@@ -207,7 +211,7 @@ static int check_blocks(const EC2_GF *f, int is_field, int times)
     return 1;
 }
 
-static int check_rows(const EC2_FIELD *field, const EC2_BATCH_OPS *ops)
+static int check_rows(const EC2_FIELD *field, const EC2_BATCH_OPS *ops, int is_field)
 {
     const EC2_CURVE *curve;
     CASE c;
@@ -216,7 +220,7 @@ static int check_rows(const EC2_FIELD *field, const EC2_BATCH_OPS *ops)
     c.v.ops = ops;
     c.v.gf.field = field;
     c.v.gf.ops = &ossl_ec2_plan_single_isa(ossl_ec2_cpu())->single(field)->block;
-    c.v.blocks = ops->lanes > 8 ? 1 + field->id % 2 : BLOCKS;
+    c.v.blocks = ops->lanes > 8 ? 1 + field->id % 2 : BLOCKS + 8 * (field->m % 2);
     c.v.scratch = ec2t_memory(ops->scratch_size);
     c.lanes = c.v.blocks * ops->lanes;
     c.f = ec2t_polynomial(field->exponents);
@@ -227,7 +231,7 @@ static int check_rows(const EC2_FIELD *field, const EC2_BATCH_OPS *ops)
     for (curve = ossl_ec2_curves; curve < ossl_ec2_curves + ossl_ec2_curve_count; curve++)
         if (ok && curve->field == field)
             ok = check_linear_map(&c, &curve->b) && check_linear_map(&c, &curve->g.x);
-    return ok && check_inverse(&c);
+    return ok && (!is_field || check_inverse(&c));
 }
 
 static int check_field(const EC2_FIELD *field, int is_field)
@@ -244,8 +248,8 @@ static int check_field(const EC2_FIELD *field, int is_field)
             f.ops = &isa->single(field)->block;
             ok = check_blocks(&f, is_field, i < 3 ? i + 1 : field->m / 2 + 1);
         }
-        if (ok && field->id >= 0)
-            ok = check_rows(field, isa->batch(field));
+        if (ok && (field->id >= 0 || isa->backend == EC2_CLMUL))
+            ok = check_rows(field, isa->batch(field), is_field);
         if (!ok)
             TEST_note("m = %d, %s/%s", field->m, ec2_backend_name(isa), isa->name);
     }

@@ -63,19 +63,22 @@ void open_batch(EC2_BATCH *b, const EC2_SINGLE *e, const EC2_ISA *isa, int windo
     b->scratch = allocate(b->scratch_size);
 }
 
-void build_table(const EC2_SINGLE *e, EC2_TABLE *table, int window,
-    int for_batches)
+void build_table(const EC2_SINGLE *e, EC2_TABLE *table, int window)
 {
-    void *data = allocate(ossl_ec2_table_init(e, table, window, for_batches));
+    void *data = allocate(ossl_ec2_table_init(e, table, window, 0));
     void *scratch = allocate(ec2_table_entries(table) * sizeof(EC2_LAMBDA));
 
     ossl_ec2_table_build(e, table, data, &e->curve->g, scratch);
     free(scratch);
 }
 
-void free_table(EC2_TABLE *table)
+void build_batch_table(const EC2_SINGLE *e, EC2_BATCH_TABLE *table, int window)
 {
-    free((void *)table->data);
+    void *data = allocate(ossl_ec2_batch_table_init(e->curve, table, window));
+    void *scratch = allocate(ossl_ec2_batch_table_scratch(e, table));
+
+    ossl_ec2_batch_table_build(e, table, data, &e->curve->g, scratch);
+    free(scratch);
 }
 
 static uint64_t state;

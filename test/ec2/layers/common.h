@@ -17,6 +17,8 @@
 #include "ec2/curve/batch.h"
 #include "ec2/curve/batch_comb.h"
 #include "ec2/curve/batch_ladder.h"
+#include "ec2/curve/batch_point.h"
+#include "ec2/curve/batch_table.h"
 #include "ec2/curve/mul.h"
 #include "ec2/curve/batch_plan.h"
 #include "ec2/curve/point.h"
@@ -40,10 +42,9 @@ void open_single(EC2_SINGLE *e, const EC2_CURVE *curve, const EC2_ISA *isa);
 /* Batches on any ISA, whose scratch is to be passed to free(). */
 void open_batch(EC2_BATCH *b, const EC2_SINGLE *e, const EC2_ISA *isa, int window, size_t size);
 
-/* A table of the generator, whose data is to be passed to free_table(). */
-void build_table(const EC2_SINGLE *e, EC2_TABLE *table, int window,
-    int for_batches);
-void free_table(EC2_TABLE *table);
+/* Tables of the generator, whose data is to be passed to free(). */
+void build_table(const EC2_SINGLE *e, EC2_TABLE *table, int window);
+void build_batch_table(const EC2_SINGLE *e, EC2_BATCH_TABLE *table, int window);
 
 void random_seed(uint64_t seed);
 uint64_t random_word(void);

@@ -4,9 +4,12 @@
  */
 
 #include "compare.h"
+#include "ec2/curve/batch_gls254.h"
+#include "ec2/curve/batch_tau.h"
 #include "ec2/curve/halve.h"
 #include "ec2/curve/lambda.h"
 #include "ec2/curve/sum.h"
+#include "ec2/field/field.h"
 #include "ec2/scheme/ecdsa.h"
 
 #define MAX_ISAS 12
@@ -60,7 +63,7 @@ void compare_begin(const EC2_CURVE *selected)
         open_single(&path->single, curve, last_single);
     }
     EACH_SINGLE_PATH (path) {
-        build_table(&path->single, &path->table, single_window(), 0);
+        build_table(&path->single, &path->table, single_window());
         path->with_table = path->single;
         path->with_table.table = &path->table;
     }
@@ -71,7 +74,7 @@ void compare_end(void)
     PATH *path;
 
     EACH_SINGLE_PATH (path)
-        free_table(&path->table);
+        free((void *)path->table.data);
     EACH_PATH (path) {
         if (path->results == 0)
             fail("%s: nothing ran on %s", curve->name, path->name);
@@ -145,6 +148,65 @@ static void single_products(PATH *path, const FACT *fact, const EC2_POINT *sum)
     expect(path, same_point(&r, sum, 0), "k p + p", &fact->k, &fact->p);
 }
 
+/* Verifies 0 g + k p = k p, with keys of any order, and with every other r wrong. */
+static void batch_verdicts(PATH *path, const FACT *facts, size_t count)
+{
+    static EC2_SCALAR u[EC2_MAX_BATCH], v[EC2_MAX_BATCH], r[EC2_MAX_BATCH];
+    static EC2_POINT q[EC2_MAX_BATCH], spare[EC2_MAX_BATCH];
+    static int right[EC2_MAX_BATCH], found[EC2_MAX_BATCH];
+    const EC2_SUMS all = { u, v, r, q, 0, NULL, { results, spare } };
+    size_t i, used = 0;
+
+    for (i = 0; i < count; i++) {
+        if (ref_is_zero(facts[i].k.w) || !ref_less(facts[i].k.w, curve->n.n.w))
+            continue;
+        v[used] = facts[i].k;
+        q[used] = facts[i].p;
+        ref_mod(r[used].w, facts[i].product.x.w);
+        right[used] = used % 2 == 0 && !ref_is_zero(r[used].w);
+        if (!right[used]) {
+            const uint64_t other = r[used].w[0] == 1 ? 2 : 1;
+
+            memset(&r[used], 0, sizeof(*r));
+            r[used].w[0] = other;
+        }
+        if (facts[i].product.infinity != 0)
+            right[used] = -1;
+        used++;
+    }
+    ossl_ec2_batch_sums_var(&path->batch, found, &all, used);
+    for (i = 0; i < used; i++)
+        expect(path, found[i] == right[i], "verification in a batch", &v[i], &q[i]);
+}
+
+/* The points are given whole, compressed, or with a wrong y.  compare_point() vouches for the oracle. */
+static void batch_validation(PATH *path, size_t count)
+{
+    static int8_t y_bits[EC2_MAX_BATCH];
+    static int valid[EC2_MAX_BATCH];
+    EC2_ELEMENT ratio;
+    size_t i;
+
+    for (i = 0; i < count; i++) {
+        results[i] = points[i];
+        y_bits[i] = -1;
+        if (i % 3 == 0) {
+            ossl_ec2_field_div(&path->single.gf, &ratio, &points[i].y, &points[i].x);
+            y_bits[i] = ratio.w[0] & 1;
+        }
+        if (i % 3 != 1)
+            results[i].y.w[0] ^= 1;
+    }
+    ossl_ec2_batch_validate_var(&path->batch, valid, results, y_bits, count);
+    for (i = 0; i < count; i++) {
+        const EC2_POINT *p = i % 3 == 2 ? &results[i] : &points[i];
+        const int right = ossl_ec2_on_curve(&path->single, p) && ossl_ec2_has_order_n_var(&path->single, p);
+
+        expect(path, valid[i] == right && (!right || same_point(&results[i], p, 0)),
+            "validation in a batch", NULL, p);
+    }
+}
+
 static void batch_products(PATH *path, const FACT *facts, size_t count, size_t step)
 {
     const int swap = random_word() % 2;
@@ -168,6 +230,8 @@ static void batch_products(PATH *path, const FACT *facts, size_t count, size_t s
     for (i = 0; i < count; i++)
         expect(path, same_point(&results[i], &sums[i], 0), "k p + p in a batch",
             &facts[i].k, &facts[i].p);
+    batch_verdicts(path, facts, count);
+    batch_validation(path, count);
     free(path->batch.scratch);
 }
 
@@ -206,16 +270,52 @@ static void base_products(PATH *path, const EC2_TABLE *table, const FACT *facts,
     }
 }
 
+/* Every lane has a point of its own: -g in some, so that the product is negated. */
+static void batch_endomorphisms(PATH *path, const FACT *facts, size_t count)
+{
+    const int flags = random_word() % 4 == 0 ? EC2_X_ONLY : 0;
+    size_t i;
+
+    open_batch(&path->batch, &path->single, path->isa, EC2_MAX_WINDOW, count);
+    for (i = 0; i < count; i++) {
+        scalars[i] = facts[i].k;
+        results[i] = facts[i].p;
+        draw_blind(&blinds[i]);
+        if (i % 3 == 0)
+            ref_negate(&results[i], &facts[i].p);
+    }
+    if (curve->family == EC2_KOBLITZ)
+        ossl_ec2_batch_tau(&path->batch, results, scalars, results, count, flags);
+    else
+        ossl_ec2_batch_gls254(&path->batch, results, scalars, results, blinds, count, flags);
+    for (i = 0; i < count; i++) {
+        ossl_ec2_negate(curve, &results[i], 0 - (uint64_t)(i % 3 == 0));
+        expect_product(path, &results[i], flags, "an endomorphism in a batch", &facts[i]);
+    }
+    free(path->batch.scratch);
+}
+
 void compare_base_without_table(const FACT *facts, size_t count)
 {
     PATH *path;
 
     EACH_SINGLE_PATH (path)
         base_products(path, NULL, facts, count);
+    EACH_PATH (path) {
+        size_t done, size;
+
+        if (curve->family == EC2_PLAIN || (curve->family == EC2_GLS254 && path->isa->batch_tower == NULL))
+            continue;
+        for (done = 0; done < count; done += size) {
+            size = 1 + random_word() % EC2_MAX_BATCH;
+            size = size < count - done ? size : count - done;
+            batch_endomorphisms(path, facts + done, size);
+        }
+    }
 }
 
 /* Random sizes leave partial blocks, and odd numbers of them. */
-static void batch_combs(PATH *path, const EC2_TABLE *table, const FACT *facts,
+static void batch_combs(PATH *path, const EC2_BATCH_TABLE *table, const FACT *facts,
     size_t count, int flags)
 {
     size_t size, i;
@@ -239,21 +339,22 @@ static void batch_combs(PATH *path, const EC2_TABLE *table, const FACT *facts,
 void compare_combs(const FACT *facts, size_t count, int window)
 {
     static size_t turn;
+    EC2_BATCH_TABLE planes;
     EC2_TABLE table;
     PATH *path;
 
     EACH_SINGLE_PATH (path) {
-        build_table(&path->single, &table, window, 0);
+        build_table(&path->single, &table, window);
         base_products(path, &table, facts, count);
-        free_table(&table);
+        free((void *)table.data);
     }
     do
         path = &paths[turn++ % (paths_end - paths)];
     while (!has_single_path(path->isa));
-    build_table(&path->single, &table, window, 1);
+    build_batch_table(&path->single, &planes, window);
     EACH_PATH (path)
-        batch_combs(path, &table, facts, count, window % 4 == 3 ? EC2_X_ONLY : 0);
-    free_table(&table);
+        batch_combs(path, &planes, facts, count, window % 4 == 3 ? EC2_X_ONLY : 0);
+    free((void *)planes.data);
 }
 
 /* Halving takes t bits of k, and leaves the rest to another multiplication. */

@@ -37,7 +37,8 @@ static const char *isa_name;
 static int on_stack;
 static EC2_SINGLE single, with_table;
 static EC2_BATCH batch;
-static EC2_TABLE single_table, batch_table;
+static EC2_TABLE single_table;
+static EC2_BATCH_TABLE batch_table;
 static void *table_scratch;
 
 static struct {
@@ -138,6 +139,14 @@ static void batch_ladder_on_g(void)
     ossl_ec2_wipe_stack(EC2_DEEP);
 }
 
+/* By tau-adic digits or psi, where the curve and the back end have them. */
+static void batch_endomorphism(void)
+{
+    memcpy(out.p, in.p, sizeof(in.p));
+    if (ossl_ec2_plan_points(&batch, ITEMS) != EC2_BY_LADDER)
+        ossl_ec2_batch_mul_in_subgroup(&batch, out.p, in.k, in.blind, ITEMS, 0);
+}
+
 static void batch_add(void)
 {
     ossl_ec2_batch_add(&batch, out.p, &in.p[0], &in.p[1], ITEMS - 1);
@@ -172,6 +181,7 @@ static const ENTRY entries[] = {
     { "batch_comb", batch_comb, 0 },
     { "batch_ladder", batch_ladder, 0 },
     { "batch_ladder on g", batch_ladder_on_g, 0 },
+    { "batch_endomorphism", batch_endomorphism, 0 },
     { "batch_add", batch_add, 0 },
     { NULL }
 };
@@ -291,7 +301,7 @@ static int run_isa(const EC2_SINGLE *e, const ENTRY *entry, const void *one,
     int failures = 0;
 
     open_batch(&batch, e, isa, EC2_SINGLE_WINDOW, ITEMS);
-    build_table(e, &batch_table, EC2_SINGLE_WINDOW, 1);
+    build_batch_table(e, &batch_table, curve->n.bits > EC2_MAX_WINDOW ? EC2_MAX_WINDOW : EC2_SINGLE_WINDOW);
     batch.table = &batch_table;
     if (has_single_path(isa)) {
         open_single(&single, curve, isa);
@@ -309,10 +319,10 @@ static int run_isa(const EC2_SINGLE *e, const ENTRY *entry, const void *one,
             failures += (on_stack ? leaves_secrets : traces_differ)(entry, one, other);
     }
     if (has_single_path(isa)) {
-        free_table(&single_table);
+        free((void *)single_table.data);
         free(table_scratch);
     }
-    free_table(&batch_table);
+    free((void *)batch_table.data);
     free(batch.scratch);
     return failures;
 }

@@ -89,7 +89,6 @@ def _kernel(kernel: Kernel) -> str:
         _function(f"{mul} void {kernel.name}_mul1{common}, const V *b)", kernel.mul)
         + _function(f"{sqr} void {kernel.name}_sqr1{common})", kernel.sqr)
         + f"#define KERNEL(name) {kernel.name}_##name\n"
-        + f"#define KERNEL_HAS_BATCH {not kernel.any_polynomial and kernel != SUBFIELD_KERNEL:d}\n"
         + f"#define LIMBS {(kernel.words + 1) // 2}\n"
         + '#include "field.inc"\n'
     )
@@ -120,9 +119,8 @@ def source(fields: Sequence[Field]) -> str:
     return "\n".join(
         [
             NOTICE,
-            *map(_kernel, fixed),
-            _list("BATCH", "batch_kernels", [f"{kernel.name}_batch" for kernel in fixed]),
             "#if V_HAS_SINGLE",
+            *map(_kernel, fixed),
             _list("SINGLE", "fixed_kernels", [kernel.name for kernel in fixed]),
             f"#define MIN_SHORT_WORDS {MIN_SHORT_WORDS}",
             f"#define MAX_SHORT_WORDS {MAX_SHORT_WORDS}\n",

@@ -47,7 +47,7 @@ int ossl_ec2_is_readable(const unsigned char *data, size_t len)
 
 /* Batches are about equal, so that no short one is left at the end. */
 void ossl_ec2_each_batch(EC2_WORKER *w, const EC2_REQUEST *requests, size_t count,
-    EC2_BATCH_FN *fn, const EC2_TABLE *table)
+    EC2_BATCH_FN *fn, const EC2_BATCH_TABLE *table)
 {
     const EC2_BATCH *b = &w->job.batch;
     size_t batches = (count + b->size - 1) / b->size, size;

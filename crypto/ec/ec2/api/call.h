@@ -56,7 +56,7 @@ EC2_INLINE void ec2_keep_item(EC2_WORKER *w, size_t to, size_t from)
 
 /* Takes from 1 to w->job.batch.size requests. */
 typedef void EC2_BATCH_FN(EC2_WORKER *w, const EC2_REQUEST *requests, size_t count,
-    const EC2_TABLE *table);
+    const EC2_BATCH_TABLE *table);
 
 typedef struct {
     EC2_TASK task;
@@ -87,7 +87,7 @@ struct ec2_call_st {
 /* |complete| says that none of the operation's own arrays is NULL. */
 int ossl_ec2_call(EC2_CALL *call, OSSL_LIB_CTX *libctx, const char *propq, int complete);
 void ossl_ec2_each_batch(EC2_WORKER *w, const EC2_REQUEST *requests, size_t count,
-    EC2_BATCH_FN *fn, const EC2_TABLE *table);
+    EC2_BATCH_FN *fn, const EC2_BATCH_TABLE *table);
 /* Returns 0 if only the single call takes the request's digest. */
 int ossl_ec2_load_digest(EC2_SCALAR *z, const EC2_CALL *call, const EC2_REQUEST *request);
 /* Raises an error for a NULL that the single calls would read through. */

@@ -11,7 +11,7 @@
 #include "../scheme/keys.h"
 
 static void derive_batch(EC2_WORKER *w, const EC2_REQUEST *requests, size_t count,
-    const EC2_TABLE *table)
+    const EC2_BATCH_TABLE *table)
 {
     const EC2_CALL *call = w->call;
     const EC2_JOB *job = &w->job;

@@ -53,7 +53,7 @@ static EVP_PKEY *wrap(EVP_KEYMGMT *keymgmt, EC_KEY *key, const EVP_PKEY *like)
 }
 
 static void keygen_batch(EC2_WORKER *w, const EC2_REQUEST *requests, size_t count,
-    const EC2_TABLE *table)
+    const EC2_BATCH_TABLE *table)
 {
     const EC2_CALL *call = w->call;
     EVP_PKEY *pkey = NULL;

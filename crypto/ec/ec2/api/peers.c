@@ -5,8 +5,6 @@
 
 #include "peers.h"
 #include "../curve/batch.h"
-#include "../curve/mul.h"
-#include "../curve/point.h"
 #include "../method/group.h"
 
 /* In place of a y_bit: the point has its y. */
@@ -63,18 +61,6 @@ static int load_from_key_var(EC2_POINT *p, int8_t *y_bit, const EC2_REQUEST *req
         && ossl_ec2_point_to_words(request->curve->field, p, point) && p->infinity == 0;
 }
 
-static void validate_var(const EC2_BATCH *b, int *valid, EC2_POINT *p, const int8_t *y_bits,
-    size_t count)
-{
-    const EC2_SINGLE *e = &b->single;
-    size_t i;
-
-    for (i = 0; i < count; i++)
-        valid[i] = (y_bits[i] == HAS_Y ? ossl_ec2_on_curve(e, &p[i])
-                                       : ossl_ec2_decompress(e, &p[i], y_bits[i]))
-            && ossl_ec2_has_order_n_var(e, &p[i]);
-}
-
 size_t ossl_ec2_load_peers_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_t count)
 {
     EC2_POINT *p = w->job.p;
@@ -86,7 +72,7 @@ size_t ossl_ec2_load_peers_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_
                 : load_encoded_var(&p[loaded], &w->y_bits[loaded], &requests[i]))
             w->origins[loaded++] = &requests[i];
     if (loaded > 0)
-        validate_var(&w->job.batch, w->valid, p, w->y_bits, loaded);
+        ossl_ec2_batch_validate_var(&w->job.batch, w->valid, p, w->y_bits, loaded);
     for (i = 0; i < loaded; i++)
         if (w->valid[i])
             ec2_keep_item(w, kept++, i);

@@ -14,6 +14,7 @@
 #include <openssl/objects.h>
 #include "internal/nelem.h"
 #include "../curve/batch.h"
+#include "../curve/batch_point.h"
 #include "../curve/mul.h"
 #include "../curve/batch_plan.h"
 #include "../curve/point.h"

@@ -41,7 +41,7 @@ static size_t repeat_key_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_t 
 
 /* |table| is of the key that all the requests have, or NULL. */
 static void verify_batch_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_t count,
-    const EC2_TABLE *table)
+    const EC2_BATCH_TABLE *table)
 {
     const EC2_CALL *call = w->call;
     EC2_JOB *job = &w->job;
@@ -61,6 +61,7 @@ static void verify_batch_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_t 
         return;
     if (table == NULL && ossl_ec2_plan_points(&job->batch, used) == EC2_ONE_BY_ONE)
         ossl_ec2_tables_find_public(ossl_ec2_tables(call->resolver.libctx), e, used);
+    job->in_subgroup = requests->point != NULL;
     ossl_ec2_ecdsa_verify_var(job, table, used);
     /* A sum at infinity is an error, which the single call reports. */
     for (i = 0; i < used; i++)
@@ -92,21 +93,22 @@ static int by_encoding_var(const void *a, const void *b)
     return memcmp(x->point, y->point, x->point_len);
 }
 
-static EC2_OWNED_TABLE *table_for(EC2_WORKER *w, const EC2_REQUEST *request, size_t uses)
+static EC2_BATCH_TABLE *table_for(EC2_WORKER *w, const EC2_REQUEST *request, size_t uses)
 {
     const EC2_BATCH *b = &w->job.batch;
+    const int window = ossl_ec2_plan_own_table(b, uses);
 
-    if (!ossl_ec2_plan_own_table(b, uses) || load_keys_var(w, request, 1) == 0
+    if (window == 0 || load_keys_var(w, request, 1) == 0
         || !ossl_ec2_has_order_n_var(&b->single, w->job.p))
         return NULL;
-    return ossl_ec2_table_new(&b->single, w->job.p, b->window, 1);
+    return ossl_ec2_batch_table_new(&b->single, w->job.p, window);
 }
 
 /* Requests whose key gets no table gather at the front, and go last. */
 static void verify_work_var(EC2_WORKER *w)
 {
     EC2_REQUEST *requests = w->requests;
-    EC2_OWNED_TABLE *table;
+    EC2_BATCH_TABLE *table;
     size_t i, uses, rest = 0;
 
     for (i = 0; i < w->count; i += uses) {
@@ -114,8 +116,8 @@ static void verify_work_var(EC2_WORKER *w)
             if (w->call->op->compare(&requests[i], &requests[i + uses]) != 0)
                 break;
         if ((table = table_for(w, &requests[i], uses)) != NULL) {
-            ossl_ec2_each_batch(w, requests + i, uses, verify_batch_var, &table->table);
-            ossl_ec2_table_free(table);
+            ossl_ec2_each_batch(w, requests + i, uses, verify_batch_var, table);
+            OPENSSL_free(table);
         } else {
             memmove(requests + rest, requests + i, uses * sizeof(*requests));
             rest += uses;

@@ -6,27 +6,14 @@
 #include "../kernel/wipe.h"
 #include "batch.h"
 #include "batch_comb.h"
+#include "batch_gls254.h"
 #include "batch_ladder.h"
-#include "mul.h"
 #include "batch_plan.h"
-#include "row_affine.h"
+#include "batch_point.h"
+#include "batch_tau.h"
+#include "mul.h"
+#include "point.h"
 #include "sum.h"
-
-typedef struct {
-    EC2_ROWS w;
-    EC2_ROW *a;
-    AFFINE sum, term;
-    TEMPORARIES room;
-} ADDITION;
-
-static void lay_out(ADDITION *c, EC2_LAYOUT *layout, const EC2_BATCH *b, size_t count)
-{
-    ossl_ec2_rows_lay_out(&c->w, layout, b->ops, &b->single.gf, count);
-    c->a = ec2_reserve_rows(&c->w, layout, 1);
-    affine_lay_out(&c->w, layout, &c->sum);
-    affine_lay_out(&c->w, layout, &c->term);
-    temporaries_lay_out(&c->w, layout, &c->room);
-}
 
 static size_t larger(size_t a, size_t b)
 {
@@ -35,47 +22,43 @@ static size_t larger(size_t a, size_t b)
 
 size_t ossl_ec2_batch_scratch(const EC2_BATCH *b, int any_points)
 {
-    EC2_LAYOUT layout = ec2_layout(NULL, 0);
-    ADDITION c;
+    const EC2_FAMILY family = b->single.curve->family;
+    size_t size;
 
     if (b->isa == NULL)
         return 0;
+    size = ossl_ec2_batch_comb_scratch(b);
     if (!any_points)
-        return ossl_ec2_batch_comb_scratch(b);
-    lay_out(&c, &layout, b, b->size);
-    return larger(layout.used,
-        larger(ossl_ec2_batch_comb_scratch(b), ossl_ec2_batch_ladder_scratch(b)));
+        return size;
+    size = larger(size, larger(ossl_ec2_batch_point_scratch(b), ossl_ec2_batch_ladder_scratch(b)));
+    if (family == EC2_KOBLITZ)
+        return larger(size, ossl_ec2_batch_tau_scratch(b));
+    if (family == EC2_GLS254 && b->isa->batch_tower != NULL)
+        return larger(size, ossl_ec2_batch_gls254_scratch(b));
+    return size;
 }
 
-int ossl_ec2_batch_add(const EC2_BATCH *b, EC2_POINT *r, const EC2_POINT *p,
-    const EC2_POINT *q, size_t count)
-{
-    EC2_LAYOUT layout = ec2_layout(b->scratch, b->scratch_size);
-    ADDITION c;
-
-    lay_out(&c, &layout, b, count);
-    if (!ossl_ec2_rows_begin(&c.w, &layout))
-        return 0;
-    ec2_row_load(&c.w, c.a, &b->single.curve->a, 0);
-    affine_load(&c.w, &c.sum, p, 1);
-    affine_load(&c.w, &c.term, q, 1);
-    affine_add(&c.w, c.a, &c.sum, &c.term, &c.room);
-    affine_store(&c.w, r, &c.sum, 0);
-    return 1;
-}
-
-static int comb(const EC2_BATCH *b, EC2_POINT *r, const EC2_SCALAR *k, const EC2_TABLE *table,
-    size_t count, int flags)
+static int comb(const EC2_BATCH *b, EC2_POINT *r, const EC2_SCALAR *k,
+    const EC2_BATCH_TABLE *table, size_t count, int flags)
 {
     return table != NULL && ossl_ec2_plan_comb(b, count)
         && ossl_ec2_batch_comb(b, r, k, table, count, flags);
 }
 
-static int ladder(const EC2_BATCH *b, EC2_POINT *r, const EC2_SCALAR *k, const EC2_POINT *p,
+/* Returns 0 if it is left to single operations.  Only the ladder takes points of any order. */
+static int multiply(const EC2_BATCH *b, EC2_POINT *r, const EC2_SCALAR *k, const EC2_POINT *p,
     const EC2_ELEMENT *blinds, size_t count, int flags)
 {
-    return ossl_ec2_plan_points(b, count) == EC2_BY_LADDER
-        && ossl_ec2_batch_ladder(b, r, k, b->single.curve->n.bits, p, 1, blinds, count, flags);
+    switch (ossl_ec2_plan_points(b, count)) {
+    case EC2_BY_LADDER:
+        return ossl_ec2_batch_ladder(b, r, k, b->single.curve->n.bits, p, 1, blinds, count, flags);
+    case EC2_BY_TAU:
+        return ossl_ec2_batch_tau(b, r, k, p, count, flags);
+    case EC2_BY_GLS:
+        return ossl_ec2_batch_gls254(b, r, k, p, blinds, count, flags);
+    default:
+        return 0;
+    }
 }
 
 void ossl_ec2_batch_mul_base(const EC2_BATCH *b, EC2_POINT *r, const EC2_SCALAR *k,
@@ -95,12 +78,32 @@ void ossl_ec2_batch_mul_in_subgroup(const EC2_BATCH *b, EC2_POINT *p, const EC2_
 {
     size_t i;
 
-    if (ladder(b, p, k, p, blinds, count, flags))
+    if (multiply(b, p, k, p, blinds, count, flags))
         ossl_ec2_wipe_stack(EC2_DEEP);
     else
         for (i = 0; i < count; i++)
             ossl_ec2_mul_in_subgroup(&b->single, &p[i], &k[i], &p[i],
                 blinds != NULL ? &blinds[i] : NULL, flags);
+}
+
+void ossl_ec2_batch_validate_var(const EC2_BATCH *b, int *valid, EC2_POINT *p,
+    const int8_t *y_bits, size_t count)
+{
+    const EC2_SINGLE *e = &b->single;
+    const int together = ossl_ec2_plan_comb(b, count)
+        && ossl_ec2_batch_decompress_var(b, valid, p, y_bits, count);
+    size_t i;
+
+    for (i = 0; !together && i < count; i++) {
+        p[i].infinity = 0;
+        valid[i] = (y_bits != NULL && y_bits[i] >= 0 ? ossl_ec2_decompress(e, &p[i], y_bits[i])
+                                                     : ossl_ec2_on_curve(e, &p[i]))
+            != 0;
+    }
+    if (together && ec2_has_trace_test(e->curve) && ossl_ec2_batch_in_subgroup_var(b, valid, p, count))
+        return;
+    for (i = 0; i < count; i++)
+        valid[i] = valid[i] && ossl_ec2_has_order_n_var(e, &p[i]);
 }
 
 static EC2_NOINLINE int single_sum_var(const EC2_SINGLE *e, const EC2_SUMS *s, size_t i)
@@ -113,15 +116,40 @@ static EC2_NOINLINE int single_sum_var(const EC2_SINGLE *e, const EC2_SUMS *s, s
     return ossl_ec2_sum_end_var(&sum);
 }
 
+/*
+ * r[i] = v[i] q[i] wherever usable[i] stays set.  An endomorphism cannot take a key
+ * from outside the subgroup, so the generator stands in for one.
+ */
+static int times_keys_var(const EC2_BATCH *b, EC2_POINT *r, int *usable, const EC2_SUMS *s,
+    size_t count)
+{
+    const EC2_ALGORITHM algorithm = ossl_ec2_plan_points(b, count);
+    size_t i;
+
+    if (algorithm == EC2_ONE_BY_ONE
+        || (algorithm != EC2_BY_LADDER && !s->in_subgroup
+            && !ossl_ec2_batch_in_subgroup_var(b, usable, s->q, count)))
+        return 0;
+    for (i = 0; i < count; i++)
+        r[i] = usable[i] ? s->q[i] : b->single.curve->g;
+    return multiply(b, r, s->v, r, NULL, count, 0);
+}
+
 void ossl_ec2_batch_sums_var(const EC2_BATCH *b, int *verdicts, const EC2_SUMS *s, size_t count)
 {
     EC2_POINT *ug = s->spare[0], *vq = s->spare[1];
-    const int together = (comb(b, vq, s->v, s->table, count, 0)
-                             || ladder(b, vq, s->v, s->q, NULL, count, 0))
-        && comb(b, ug, s->u, b->table, count, 0) && ossl_ec2_batch_add(b, ug, ug, vq, count);
+    int *usable = verdicts, together;
     size_t i;
 
     for (i = 0; i < count; i++)
-        verdicts[i] = together ? ossl_ec2_x_matches_var(b->single.curve, &ug[i], &s->r[i])
-                               : single_sum_var(&b->single, s, i);
+        usable[i] = 1;
+    together = (comb(b, vq, s->v, s->table, count, 0) || times_keys_var(b, vq, usable, s, count));
+    if (together) {
+        ossl_ec2_batch_mul_base(b, ug, s->u, NULL, count, 0);
+        together = ossl_ec2_batch_add(b, ug, ug, vq, count);
+    }
+    for (i = 0; i < count; i++)
+        verdicts[i] = together && usable[i]
+            ? ossl_ec2_x_matches_var(b->single.curve, &ug[i], &s->r[i])
+            : single_sum_var(&b->single, s, i);
 }

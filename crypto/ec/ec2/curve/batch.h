@@ -22,15 +22,20 @@ void ossl_ec2_batch_mul_base(const EC2_BATCH *b, EC2_POINT *r, const EC2_SCALAR 
 /* p[i] = k[i] p[i], for k[i] < n and points of order n */
 void ossl_ec2_batch_mul_in_subgroup(const EC2_BATCH *b, EC2_POINT *p, const EC2_SCALAR *k,
     const EC2_ELEMENT *blinds, size_t count, int flags);
-/* r[i] = p[i] + q[i], for any points.  Returns 0 if the scratch is too small. */
-int ossl_ec2_batch_add(const EC2_BATCH *b, EC2_POINT *r, const EC2_POINT *p,
-    const EC2_POINT *q, size_t count);
+/*
+ * Sets valid[i] if the public p[i] is on the curve and has order n.  p[i].x is set,
+ * and y_bits[i] is 0 or 1, or -1 if p[i].y is set too; NULL means that every y is.
+ * This sets the rest of each point.
+ */
+void ossl_ec2_batch_validate_var(const EC2_BATCH *b, int *valid, EC2_POINT *p,
+    const int8_t *y_bits, size_t count);
 
 /* The operands of sum.h, as arrays. */
 typedef struct {
     const EC2_SCALAR *u, *v, *r;
     const EC2_POINT *q;
-    const EC2_TABLE *table; /* for batches, of the one point that all q are; or NULL */
+    int in_subgroup; /* every q is known to have order n */
+    const EC2_BATCH_TABLE *table; /* of the one point that all q are; or NULL */
     EC2_POINT *spare[2];
 } EC2_SUMS;
 

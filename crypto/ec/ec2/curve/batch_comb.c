@@ -3,27 +3,36 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
-#include "../field/field.h"
 #include "../scalar/recode.h"
 #include "batch_comb.h"
 #include "row_affine.h"
-#include "table.h"
+
+/* About so many blocks share an inversion.  More would crowd the cache. */
+#define BLOCKS_IN_FLIGHT 256
 
 typedef struct {
     EC2_ROWS w;
-    EC2_SCALAR *digits;
-    EC2_ROW *a, *x, *y; /* x and y have a row for each window */
+    size_t slots; /* for points; at least 4 */
+    EC2_POINT_ROWS points; /* a row for each slot */
+    EC2_ROW *a;
+    uint64_t *digits; /* word i of every lane's recoded scalar, and then word i + 1 */
     uint8_t *index, *negative;
     TEMPORARIES room;
 } COMB;
 
-static void lay_out(COMB *c, EC2_LAYOUT *layout, const EC2_BATCH *b, size_t windows, size_t count)
+static void lay_out(COMB *c, EC2_LAYOUT *layout, const EC2_BATCH *b, size_t count)
 {
+    const EC2_MODULUS *n = &b->single.curve->n;
+    const size_t windows = (n->bits + b->window - 1) / b->window;
+
     ossl_ec2_rows_lay_out(&c->w, layout, b->ops, &b->single.gf, count);
-    c->digits = ec2_reserve(layout, count, sizeof(*c->digits));
+    c->slots = 2 * BLOCKS_IN_FLIGHT / ((b->size + b->ops->lanes - 1) / b->ops->lanes);
+    c->slots = c->slots < windows ? c->slots : windows;
+    c->slots = c->slots > 4 ? c->slots : 4;
+    c->points.x = ec2_reserve_rows(&c->w, layout, c->slots);
+    c->points.y = ec2_reserve_rows(&c->w, layout, c->slots);
     c->a = ec2_reserve_rows(&c->w, layout, 1);
-    c->x = ec2_reserve_rows(&c->w, layout, windows);
-    c->y = ec2_reserve_rows(&c->w, layout, windows);
+    c->digits = ec2_reserve(layout, (n->words + 2) * c->w.lanes, sizeof(*c->digits));
     c->index = ec2_reserve_mask(&c->w, layout);
     c->negative = ec2_reserve_mask(&c->w, layout);
     temporaries_lay_out(&c->w, layout, &c->room);
@@ -34,99 +43,69 @@ size_t ossl_ec2_batch_comb_scratch(const EC2_BATCH *b)
     EC2_LAYOUT layout = ec2_layout(NULL, 0);
     COMB c;
 
-    lay_out(&c, &layout, b, (b->single.curve->n.bits + b->window - 1) / b->window, b->size);
+    lay_out(&c, &layout, b, b->size);
     return layout.used;
 }
 
-static void look_up(const COMB *c, const EC2_TABLE *table, size_t i)
+/* Spare lanes need true digits too, or they might divide by zero. */
+static void recode(const COMB *c, const EC2_MODULUS *n, const EC2_SCALAR *k, size_t bits)
+{
+    EC2_SCALAR u;
+    size_t lane;
+    int i;
+
+    for (lane = 0; lane < c->w.lanes; lane++) {
+        ossl_ec2_recode_odd(n, &u, &k[lane < c->w.count ? lane : 0], bits);
+        for (i = 0; i <= n->words; i++)
+            c->digits[i * c->w.lanes + lane] = u.w[i];
+    }
+}
+
+static void look_up(const COMB *c, size_t slot, const EC2_BATCH_TABLE *table, size_t window)
 {
     const EC2_ROWS *w = &c->w;
-    const size_t entries = ec2_table_entries(table);
-    EC2_ROW *x = ec2_row_at(w, c->x, i), *y = ec2_row_at(w, c->y, i), *negated = c->room.t[0];
-    size_t lane;
+    const EC2_POINT_ROWS r = ec2_point_rows_at(w, &c->points, slot);
 
-    /* Spare lanes need true digits too, or they might divide by zero. */
-    for (lane = 0; lane < w->lanes; lane++)
-        ec2_odd_digit(&c->digits[lane < w->count ? lane : 0], i, table->window, &c->index[lane],
-            &c->negative[lane]);
-    w->v.ops->lookup(&w->v, x, y, table->data + 2 * i * entries * ec2_table_stride(w->v.gf.field),
-        entries, c->index);
-    ec2_row_add(w, negated, y, x);
-    ec2_row_select(w, y, c->negative, negated, y);
+    ossl_ec2_odd_digits(c->index, c->negative, c->digits, w->lanes, window, table->window);
+    w->v.ops->lookup(&w->v, &r, ec2_batch_table_window(table, w->v.gf.field, window),
+        (size_t)1 << (table->window - 1), c->index, c->negative);
 }
 
 /*
- * Adds each point at an odd multiple of |gap| to the one |gap| before it, with
- * one inversion for all.  The forward pass leaves dx in the second point's x,
- * and dy times all earlier dx in its y; the backward pass peels the inverse of
- * the whole product, so that each addition costs 5 products and a square.
+ * Windows fill the slots, and the upper half of those is added to the lower half,
+ * until two points are left.  A sum over any windows is a power of two times an odd
+ * number below 2^(w s), where s counts the windows from its lowest to its highest.
+ * So, as in comb.h, only a sum that has both the first and the last window can be
+ * exceptional.  Those start in slots 0 and 1, and so meet only in the last addition.
  */
-static void add_pairs(const COMB *c, size_t count, size_t gap, int a_is_zero)
-{
-    const EC2_ROWS *w = &c->w;
-    EC2_ROW *product = c->room.t[0], *t = c->room.t[1];
-    size_t i;
-
-    for (i = 0; i + gap < count; i += 2 * gap) {
-        EC2_ROW *dx = ec2_row_at(w, c->x, i + gap), *dy = ec2_row_at(w, c->y, i + gap);
-
-        ec2_row_add(w, dx, dx, ec2_row_at(w, c->x, i));
-        ec2_row_add(w, dy, dy, ec2_row_at(w, c->y, i));
-        if (i == 0) {
-            ec2_row_copy(w, product, dx);
-        } else {
-            ec2_row_mul(w, dy, dy, product);
-            ec2_row_mul(w, product, product, dx);
-        }
-    }
-    ossl_ec2_row_invert(w, product);
-    for (; i > 0; i -= 2 * gap) {
-        EC2_ROW *x = ec2_row_at(w, c->x, i - 2 * gap), *y = ec2_row_at(w, c->y, i - 2 * gap);
-        EC2_ROW *dx = ec2_row_at(w, x, gap), *slope = ec2_row_at(w, y, gap);
-
-        ec2_row_mul(w, slope, slope, product);
-        if (i > 2 * gap)
-            ec2_row_mul(w, product, product, dx);
-        ec2_row_sqr(w, t, slope);
-        ec2_row_add(w, dx, dx, slope);
-        if (!a_is_zero)
-            ec2_row_add(w, dx, dx, c->a);
-        ec2_row_add(w, dx, dx, x);
-        ec2_row_add(w, dx, dx, t);
-        ec2_row_add(w, x, x, dx);
-        ec2_row_mul(w, t, slope, dx);
-        ec2_row_add(w, y, y, x);
-        ec2_row_add(w, y, y, t);
-    }
-}
-
-/* The windows are summed as a tree of affine additions, which needs few inversions. */
 int ossl_ec2_batch_comb(const EC2_BATCH *b, EC2_POINT *r, const EC2_SCALAR *k,
-    const EC2_TABLE *table, size_t count, int flags)
+    const EC2_BATCH_TABLE *table, size_t count, int flags)
 {
     const EC2_CURVE *curve = b->single.curve;
     EC2_LAYOUT layout = ec2_layout(b->scratch, b->scratch_size);
+    size_t filled = 2, next = 1;
+    EC2_POINT_ROWS upper;
     AFFINE low, high;
-    size_t i, gap;
     COMB c;
 
-    lay_out(&c, &layout, b, table->windows, count);
+    lay_out(&c, &layout, b, count);
     if (!ossl_ec2_rows_begin(&c.w, &layout))
         return 0;
     ec2_row_load(&c.w, c.a, &curve->a, 0);
-    for (i = 0; i < count; i++)
-        ossl_ec2_recode_odd(&curve->n, &c.digits[i], &k[i], table->window * table->windows);
-    for (i = 0; i < table->windows; i++)
-        look_up(&c, table, i);
-    for (gap = 1; 2 * gap < table->windows; gap *= 2)
-        add_pairs(&c, table->windows, gap, ec2_equals_var(curve->field, &curve->a, 0));
-
-    low.x = c.x;
-    low.y = c.y;
-    low.infinity = memset(c.index, 0, c.w.lanes);
-    high.x = ec2_row_at(&c.w, c.x, gap);
-    high.y = ec2_row_at(&c.w, c.y, gap);
-    high.infinity = memset(c.negative, 0, c.w.lanes);
+    recode(&c, &curve->n, k, table->window * table->windows);
+    look_up(&c, 0, table, 0);
+    look_up(&c, 1, table, table->windows - 1);
+    for (;;) {
+        while (filled < c.slots && next < table->windows - 1)
+            look_up(&c, filled++, table, next++);
+        upper = ec2_point_rows_at(&c.w, &c.points, filled - filled / 2);
+        if (filled == 2)
+            break;
+        ec2_row_add_points(&c.w, &c.points, &upper, filled / 2, c.a);
+        filled -= filled / 2;
+    }
+    low = affine_of(&c.points, memset(c.index, 0, c.w.lanes));
+    high = affine_of(&upper, memset(c.negative, 0, c.w.lanes));
     affine_add(&c.w, c.a, &low, &high, &c.room);
     affine_store(&c.w, r, &low, flags);
     return 1;

@@ -10,13 +10,13 @@
 
 #include "curve.h"
 
-/* The scratch for b->size items and a table with b's window. */
+/* The scratch for b->size items. */
 size_t ossl_ec2_batch_comb_scratch(const EC2_BATCH *b);
 /*
  * r[i] = k[i] times the table's point, which is public, for k[i] < n.  Returns 0,
  * having done nothing, if the scratch is too small.  The caller wipes the stack.
  */
 int ossl_ec2_batch_comb(const EC2_BATCH *b, EC2_POINT *r, const EC2_SCALAR *k,
-    const EC2_TABLE *table, size_t count, int flags);
+    const EC2_BATCH_TABLE *table, size_t count, int flags);
 
 #endif

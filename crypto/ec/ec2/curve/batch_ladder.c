@@ -10,7 +10,7 @@
 typedef struct {
     EC2_ROWS w;
     LADDER l;
-    EC2_ROW *s, *t, *sqrt_b;
+    EC2_ROW *s, *t;
     /* A byte for each lane, in words, so that eight lanes are handled at a time */
     uint64_t *turns, *mask;
 } STATE;
@@ -27,7 +27,6 @@ static void lay_out(STATE *c, EC2_LAYOUT *layout, const EC2_BATCH *b, size_t cou
     c->l.z1 = ec2_reserve_rows(w, layout, 1);
     c->s = ec2_reserve_rows(w, layout, 1);
     c->t = ec2_reserve_rows(w, layout, 1);
-    c->sqrt_b = ec2_reserve_rows(w, layout, 1);
     c->turns = ec2_reserve(layout, (w->lanes + 7) / 8, sizeof(uint64_t));
     c->mask = ec2_reserve(layout, (w->lanes + 7) / 8, sizeof(uint64_t));
 }
@@ -76,45 +75,18 @@ static void steps(const STATE *c, const EC2_CURVE *curve, EC2_UNARY_FN *times_x,
     const EC2_SCALAR *k, size_t bits)
 {
     const EC2_ROWS *w = &c->w;
-    const LADDER *l = &c->l;
-    const int b_is_one = ec2_equals_var(curve->field, &curve->b, 1);
-    EC2_UNARY_FN *times_b = w->v.ops->linear_map(&curve->b);
-    EC2_ROW *s = c->s, *t = c->t;
+    EC2_LADDER_ROWS rows = { c->l.x0, c->l.z0, c->l.x1, c->l.z1, c->l.p.x, NULL, times_x, NULL };
     size_t at = bits;
 
-    ec2_row_load(w, c->sqrt_b, &curve->sqrt_b, 0);
+    if (!ec2_equals_var(curve->field, &curve->b, 1)) {
+        ec2_row_load(w, c->s, &curve->sqrt_b, 0);
+        rows.sqrt_b = c->s;
+        rows.times_b = w->v.ops->linear_map(&curve->b);
+    }
     while (at-- > 0) {
-        const uint8_t *mask;
-
         if (at == bits - 1 || at % 8 == 7)
             find_turns(c, k, at - at % 8, bits);
-        mask = mask_of(c, at % 8);
-        ec2_row_mul(w, s, l->x0, l->z1);
-        ec2_row_mul(w, t, l->x1, l->z0);
-        ec2_row_select(w, l->x0, mask, l->x1, l->x0);
-        ec2_row_select(w, l->z0, mask, l->z1, l->z0);
-        ec2_row_add(w, l->z1, s, t);
-        ec2_row_sqr(w, l->x0, l->x0);
-        ec2_row_sqr(w, l->z1, l->z1);
-        ec2_row_mul(w, l->x1, s, t);
-        ec2_row_sqr(w, t, l->z0);
-        if (times_x != NULL)
-            times_x(&w->v, s, l->z1);
-        else
-            ec2_row_mul(w, s, l->z1, l->p.x);
-        ec2_row_mul(w, l->z0, l->x0, t);
-        if (times_b != NULL && !b_is_one) {
-            ec2_row_sqr(w, t, t);
-            times_b(&w->v, t, t);
-            ec2_row_sqr(w, l->x0, l->x0);
-            ec2_row_add(w, l->x0, l->x0, t);
-        } else {
-            if (!b_is_one)
-                ec2_row_mul(w, t, t, c->sqrt_b);
-            ec2_row_add(w, l->x0, l->x0, t);
-            ec2_row_sqr(w, l->x0, l->x0);
-        }
-        ec2_row_add(w, l->x1, l->x1, s);
+        w->v.ops->ladder_step(&w->v, &rows, mask_of(c, at % 8));
     }
 }
 
@@ -138,11 +110,7 @@ int ossl_ec2_batch_ladder(const EC2_BATCH *b, EC2_POINT *r, const EC2_SCALAR *k,
     if (!ossl_ec2_rows_begin(&c.w, &layout))
         return 0;
     affine_load(w, &l->p, p, step);
-    ec2_row_copy(w, l->x0, w->one);
-    if (blinds != NULL) {
-        ec2_row_load(w, l->x0, blinds, sizeof(*blinds));
-        ossl_ec2_row_avoid_zero(w, l->x0, (uint8_t *)c.mask);
-    }
+    ossl_ec2_row_load_blinds(w, l->x0, blinds, (uint8_t *)c.mask);
     memset(l->z0, 0, w->size);
     ec2_row_mul(w, l->x1, l->p.x, l->x0);
     ec2_row_copy(w, l->z1, l->x0);

@@ -3,14 +3,43 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
+#include "../field/field.h"
 #include "batch_plan.h"
 
 #define BOTH_BACK_ENDS (EC2_BITSLICE | EC2_CLMUL)
 
-/* A batch's inversions cost about as much as this many single operations. */
-#define BATCH_OVERHEAD 1
-/* How much further bitslicing must lead, to beat an endomorphism as well. */
-#define ENDOMORPHISM_GAIN 3
+/*
+ * The tuner's cost of k g in a batch gives that of one addition with its look-up.
+ * These are in tenths of that, for each bit of a scalar.
+ */
+#define LADDER_COST 13
+#define TAU_COST 4
+#define GLS_COST 6
+#define ENTRY_COST 16 /* and for each entry of a new table */
+/* These are in tenths of the tuner's cost of k g alone. */
+#define INVERSION_COST 2
+#define SINGLE_LADDER_COST 30
+#define SINGLE_TAU_COST 20
+#define SINGLE_GLS_COST 14
+
+/* The tuned size suits a comb, which has several additions for each inversion. */
+#define POINTS_BATCH 256
+
+/* A field that is not built in borrows from the nearest that is. */
+static EC2_TUNING tuning_of(const EC2_ISA *isa, const EC2_FIELD *field)
+{
+    EC2_TUNING tuning;
+    size_t id = 0;
+
+    if (field->id >= 0)
+        return isa->tuning[field->id];
+    while (id + 1 < ossl_ec2_field_count && ossl_ec2_fields[id].m < field->m)
+        id++;
+    tuning = isa->tuning[id];
+    /* Its lanes reduce in passes, each of which gains the gap between f's highest terms. */
+    tuning.batch_cost += tuning.batch_cost / 4 * (field->m / (field->m - field->exponents[1]));
+    return tuning;
+}
 
 void ossl_ec2_plan_one_by_one(EC2_BATCH *b, const EC2_SINGLE *e)
 {
@@ -21,40 +50,104 @@ void ossl_ec2_plan_one_by_one(EC2_BATCH *b, const EC2_SINGLE *e)
     b->size = 1;
 }
 
-void ossl_ec2_plan_tuned(EC2_BATCH *b, const EC2_SINGLE *e, const EC2_ISA *isa)
-{
-    const EC2_TUNING *tuning = &isa->tuning[e->gf.field->id];
-
-    ossl_ec2_plan_one_by_one(b, e);
-    b->isa = isa;
-    b->ops = isa->batch(e->gf.field);
-    b->forced = 1;
-    b->window = tuning->window;
-    b->size = tuning->size;
-}
-
-const EC2_ISA *ossl_ec2_plan_batch_isa(unsigned int cpu, int backends, const EC2_FIELD *field)
-{
-    const EC2_ISA *isa, *best = NULL;
-    const int id = field->id;
-
-    for (isa = ossl_ec2_isas; isa < ossl_ec2_isas + ossl_ec2_isa_count; isa++)
-        if ((isa->backend & backends) != 0 && ec2_isa_runs(isa, cpu)
-            && (best == NULL || isa->tuning[id].batch_cost < best->tuning[id].batch_cost))
-            best = isa;
-    return best;
-}
-
 size_t ossl_ec2_whole_blocks(const EC2_BATCH *b, size_t count)
 {
     return (count + b->ops->lanes - 1) / b->ops->lanes * b->ops->lanes;
 }
 
-/* Empty lanes cost as much as full ones. */
-static uint64_t comb_cost(const EC2_BATCH *b, size_t count)
+void ossl_ec2_plan_tuned(EC2_BATCH *b, const EC2_SINGLE *e, const EC2_ISA *isa)
 {
-    return (uint64_t)ossl_ec2_whole_blocks(b, count)
-        * b->isa->tuning[b->single.gf.field->id].batch_cost;
+    const EC2_TUNING tuning = tuning_of(isa, e->gf.field);
+
+    ossl_ec2_plan_one_by_one(b, e);
+    b->isa = isa;
+    b->ops = isa->batch(e->gf.field);
+    b->forced = 1;
+    b->window = tuning.window;
+    b->size = ossl_ec2_whole_blocks(b, tuning.size);
+}
+
+const EC2_ISA *ossl_ec2_plan_batch_isa(unsigned int cpu, int backends, const EC2_FIELD *field)
+{
+    const EC2_ISA *isa, *best = NULL;
+
+    if (field->id < 0)
+        backends = EC2_CLMUL;
+    for (isa = ossl_ec2_isas; isa < ossl_ec2_isas + ossl_ec2_isa_count; isa++)
+        if ((isa->backend & backends) != 0 && ec2_isa_runs(isa, cpu)
+            && (best == NULL || tuning_of(isa, field).batch_cost < tuning_of(best, field).batch_cost))
+            best = isa;
+    return best;
+}
+
+/* The bits of a scalar.  A curve whose order is unknown has about as many as its field. */
+static uint64_t bits_of(const EC2_BATCH *b)
+{
+    const EC2_CURVE *curve = b->single.curve;
+
+    return curve->n.bits != 0 ? curve->n.bits : curve->field->m;
+}
+
+/* Empty lanes cost as much as full ones. */
+static uint64_t lanes_cost(const EC2_BATCH *b, size_t count)
+{
+    return (uint64_t)ossl_ec2_whole_blocks(b, count) * tuning_of(b->isa, b->single.gf.field).batch_cost;
+}
+
+static uint64_t singles_cost(const EC2_BATCH *b, uint64_t tenths)
+{
+    return tuning_of(b->single.isa, b->single.gf.field).single_cost * tenths / 10;
+}
+
+uint64_t ossl_ec2_plan_comb_cost(const EC2_BATCH *b, size_t count)
+{
+    /* The few inversions of a comb, and its look-ups, which cost the same for one block as for eight */
+    return lanes_cost(b, count) + singles_cost(b, 8 * INVERSION_COST);
+}
+
+int ossl_ec2_plan_comb(const EC2_BATCH *b, size_t count)
+{
+    return b->isa != NULL && count > 0
+        && (b->forced || ossl_ec2_plan_comb_cost(b, count) < singles_cost(b, 10 * count));
+}
+
+/* An algorithm for any points, and what it costs. */
+typedef struct {
+    EC2_ALGORITHM algorithm;
+    uint64_t cost;
+} CHOICE;
+
+static void consider(CHOICE *best, EC2_ALGORITHM algorithm, uint64_t cost)
+{
+    if (cost < best->cost) {
+        best->algorithm = algorithm;
+        best->cost = cost;
+    }
+}
+
+/*
+ * An endomorphism needs an inversion for each tau-adic digit, or a tower.  Only the
+ * carry-less back end has cheap inversions, and the tower.
+ */
+static CHOICE choose(const EC2_BATCH *b, size_t count)
+{
+    static const uint64_t alone[] = { SINGLE_LADDER_COST, SINGLE_TAU_COST, SINGLE_GLS_COST };
+    const EC2_FAMILY family = b->single.curve->family;
+    const uint64_t tenth = lanes_cost(b, count) * b->window / 10;
+    CHOICE best = { EC2_BY_LADDER, tenth * LADDER_COST + singles_cost(b, 2 * INVERSION_COST) };
+
+    if (b->isa->backend == EC2_CLMUL && family == EC2_KOBLITZ)
+        consider(&best, EC2_BY_TAU, tenth * TAU_COST + singles_cost(b, (bits_of(b) / 4 + 6) * INVERSION_COST));
+    if (b->isa->backend == EC2_CLMUL && family == EC2_GLS254)
+        consider(&best, EC2_BY_GLS, tenth * GLS_COST + singles_cost(b, 8 * INVERSION_COST));
+    if (!b->forced)
+        consider(&best, EC2_ONE_BY_ONE, singles_cost(b, alone[family] * count));
+    return best;
+}
+
+EC2_ALGORITHM ossl_ec2_plan_points(const EC2_BATCH *b, size_t count)
+{
+    return b->isa != NULL && count > 0 ? choose(b, count).algorithm : EC2_ONE_BY_ONE;
 }
 
 int ossl_ec2_plan_pool(EC2_BATCH *b, const EC2_SINGLE *e, unsigned int cpu, int backends)
@@ -64,10 +157,9 @@ int ossl_ec2_plan_pool(EC2_BATCH *b, const EC2_SINGLE *e, unsigned int cpu, int 
     return ossl_ec2_plan_comb(b, b->size);
 }
 
-/* A ladder takes a step for each bit, where a comb takes one for each window. */
 static uint64_t cost(const EC2_BATCH *b, size_t count, int any_points)
 {
-    return comb_cost(b, count) * (any_points ? b->window : 1);
+    return any_points ? choose(b, count).cost : lanes_cost(b, count);
 }
 
 void ossl_ec2_plan_items(EC2_BATCH *b, const EC2_SINGLE *e, unsigned int cpu, int backends,
@@ -78,53 +170,35 @@ void ossl_ec2_plan_items(EC2_BATCH *b, const EC2_SINGLE *e, unsigned int cpu, in
     ossl_ec2_plan_pool(b, e, cpu, backends);
     if (!b->forced) {
         ossl_ec2_plan_pool(&other, e, cpu, backends & ~b->isa->backend);
+        other.forced = 0;
         if (cost(&other, count, any_points) < cost(b, count, any_points))
             *b = other;
-        b->forced = 0;
     }
+    if (any_points && b->size < POINTS_BATCH)
+        b->size = POINTS_BATCH;
     if (count < b->size)
         b->size = ossl_ec2_whole_blocks(b, count);
 }
 
-static int beats_single(const EC2_BATCH *b, size_t count, unsigned int handicap)
+/* A narrower window takes more additions for each use, and fewer to build. */
+int ossl_ec2_plan_own_table(const EC2_BATCH *b, size_t count)
 {
-    const uint64_t alone = b->single.isa->tuning[b->single.gf.field->id].single_cost;
-
-    return handicap * comb_cost(b, count) + BATCH_OVERHEAD * alone < count * alone;
-}
-
-int ossl_ec2_plan_comb(const EC2_BATCH *b, size_t count)
-{
-    return b->isa != NULL && count > 0 && (b->forced || beats_single(b, count, 1));
-}
-
-/*
- * Only single operations use an endomorphism, which saves products.  On
- * carry-less lanes that counts for more as the field grows and the lanes get
- * fewer.  By measurement, Koblitz curves cross over after 3 words on one lane,
- * and after 5 on two; GLS254 is faster singly on both.
- */
-static int ladder_pays(const EC2_BATCH *b, size_t count)
-{
-    const EC2_CURVE *curve = b->single.curve;
+    uint64_t best, with, one_window, builder;
+    int window, chosen = 0;
 
     if (!ossl_ec2_plan_comb(b, count))
         return 0;
-    if (curve->family == EC2_PLAIN || b->forced)
-        return 1;
-    if (b->isa->backend == EC2_BITSLICE)
-        return beats_single(b, count, ENDOMORPHISM_GAIN);
-    return curve->family == EC2_KOBLITZ ? (size_t)curve->field->words <= 2 * b->ops->lanes + 1
-                                        : b->ops->lanes > 2;
-}
-
-EC2_ALGORITHM ossl_ec2_plan_points(const EC2_BATCH *b, size_t count)
-{
-    return ladder_pays(b, count) ? EC2_BY_LADDER : EC2_ONE_BY_ONE;
-}
-
-/* A table has 2^(window - 1) points for each one that a multiplication looks up. */
-int ossl_ec2_plan_own_table(const EC2_BATCH *b, size_t count)
-{
-    return count >= (size_t)1 << b->window && ossl_ec2_plan_comb(b, count);
+    best = choose(b, count).cost;
+    one_window = lanes_cost(b, count) * b->window;
+    builder = (uint64_t)tuning_of(b->single.isa, b->single.gf.field).batch_cost * b->window;
+    for (window = 2; window <= b->window; window++) {
+        /* The bases take a doubling for each bit, as a single ladder does. */
+        with = (one_window + (builder * ENTRY_COST << (window - 1)) / 10) / window
+            + singles_cost(b, 2 * SINGLE_LADDER_COST + (2 * window + 8) * INVERSION_COST);
+        if (with < best) {
+            best = with;
+            chosen = window;
+        }
+    }
+    return chosen;
 }

@@ -10,7 +10,7 @@
 
 #include "plan.h"
 
-/* Batches, on built-in curves.  |backends| is a set that is not empty. */
+/* |backends| is a set that is not empty.  A field that is not built in gets carry-less lanes. */
 
 /* No ISA, and one item at a time. */
 void ossl_ec2_plan_one_by_one(EC2_BATCH *b, const EC2_SINGLE *e);
@@ -25,11 +25,13 @@ void ossl_ec2_plan_items(EC2_BATCH *b, const EC2_SINGLE *e, unsigned int cpu, in
     size_t count, int any_points);
 size_t ossl_ec2_whole_blocks(const EC2_BATCH *b, size_t count);
 
+/* The cycles for so many multiples of a point with a table, computed together. */
+uint64_t ossl_ec2_plan_comb_cost(const EC2_BATCH *b, size_t count);
 /* Whether so many multiples of a point with a table should be computed together. */
 int ossl_ec2_plan_comb(const EC2_BATCH *b, size_t count);
 /* For so many multiples of any points. */
 EC2_ALGORITHM ossl_ec2_plan_points(const EC2_BATCH *b, size_t count);
-/* Whether so many multiples of one point repay a table of it. */
+/* The window of a table that so many multiples of one point would repay, or 0. */
 int ossl_ec2_plan_own_table(const EC2_BATCH *b, size_t count);
 
 #endif

@@ -59,6 +59,19 @@ typedef struct {
     const uint64_t *data;
 } EC2_TABLE;
 
+/* The same for batches: for each window, the planes of ../kernel/batch_ops.h. */
+typedef struct {
+    int window;
+    size_t windows;
+    const uint8_t *data;
+} EC2_BATCH_TABLE;
+
+EC2_INLINE const uint8_t *ec2_batch_table_window(const EC2_BATCH_TABLE *table,
+    const EC2_FIELD *field, size_t i)
+{
+    return table->data + (i * ec2_planes(field) << table->window);
+}
+
 /* Room for the multiples of a point, which would crowd a small stack. */
 typedef struct {
     EC2_LAMBDA points[8];
@@ -82,7 +95,7 @@ typedef struct {
     int forced; /* the user named the back end, so it runs even where it is slower */
     int window;
     size_t size; /* the most items that the scratch is for */
-    const EC2_TABLE *table; /* of the generator, with that window */
+    const EC2_BATCH_TABLE *table; /* of the generator, with that window */
     void *scratch;
     size_t scratch_size;
 } EC2_BATCH;

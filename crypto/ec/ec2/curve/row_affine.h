@@ -24,6 +24,13 @@ EC2_INLINE void affine_lay_out(const EC2_ROWS *w, EC2_LAYOUT *layout, AFFINE *p)
     p->infinity = ec2_reserve_mask(w, layout);
 }
 
+EC2_INLINE AFFINE affine_of(const EC2_POINT_ROWS *p, uint8_t *infinity)
+{
+    const AFFINE r = { p->x, p->y, infinity };
+
+    return r;
+}
+
 EC2_INLINE void temporaries_lay_out(const EC2_ROWS *w, EC2_LAYOUT *layout, TEMPORARIES *room)
 {
     size_t i;
@@ -53,7 +60,7 @@ EC2_INLINE void affine_store(const EC2_ROWS *w, EC2_POINT *r, const AFFINE *p, i
     if ((flags & EC2_X_ONLY) == 0)
         ec2_row_store(w, &r->y, sizeof(*r), p->y);
     for (i = 0; i < w->count; i++)
-        ec2_set_infinity(&r[i], p->infinity[i], w->v.gf.field->words);
+        ec2_set_infinity(&r[i], p->infinity[i], EC2_WORDS);
 }
 
 #endif

@@ -25,8 +25,7 @@
 /* No built-in field fills its last word, so x is as long as a scalar. */
 void ossl_ec2_x_mod_n(const EC2_CURVE *curve, EC2_SCALAR *r, const EC2_POINT *p)
 {
-    memcpy(r->w, p->x.w, sizeof(r->w));
-    ossl_ec2_scalar_mul(&curve->n, r, &curve->n.r1, r);
+    ossl_ec2_scalar_reduce_short(&curve->n, r, p->x.w, curve->field->m);
 }
 
 int ossl_ec2_x_matches_var(const EC2_CURVE *curve, const EC2_POINT *p, const EC2_SCALAR *r)

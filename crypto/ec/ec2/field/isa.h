@@ -22,6 +22,8 @@
 #define EC2_CPU_VPCLMULQDQ 0x080
 #define EC2_CPU_ASIMD 0x100
 #define EC2_CPU_PMULL 0x200
+#define EC2_CPU_AVX512VBMI 0x400
+#define EC2_CPU_AVX512_VBMI2 0x800
 
 /* Back ends, also as a set of bits. */
 #define EC2_BITSLICE 1
@@ -41,6 +43,7 @@ typedef struct {
     unsigned int needs;
     const EC2_TUNING *tuning; /* by field id */
     EC2_BATCH_OPS_FN *batch;
+    const EC2_BATCH_TOWER_OPS *batch_tower; /* NULL if the ISA is bitsliced */
     /* Both are NULL if the ISA runs only batches. */
     EC2_SINGLE_OPS_FN *single;
     const EC2_TOWER_OPS *tower;

@@ -78,3 +78,14 @@ void ossl_ec2_row_avoid_zero(const EC2_ROWS *w, EC2_ROW *r, uint8_t *zero)
     ec2_row_is_zero(w, zero, r);
     ec2_row_select(w, r, zero, w->one, r);
 }
+
+void ossl_ec2_row_load_blinds(const EC2_ROWS *w, EC2_ROW *r, const EC2_ELEMENT *blinds,
+    uint8_t *spare)
+{
+    if (blinds == NULL) {
+        ec2_row_copy(w, r, w->one);
+    } else {
+        ec2_row_load(w, r, blinds, sizeof(*blinds));
+        ossl_ec2_row_avoid_zero(w, r, spare);
+    }
+}

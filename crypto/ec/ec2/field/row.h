@@ -89,6 +89,26 @@ EC2_INLINE void ec2_row_is_zero(const EC2_ROWS *w, uint8_t *mask, const EC2_ROW 
     w->v.ops->is_zero(&w->v, mask, a);
 }
 
+EC2_INLINE EC2_POINT_ROWS ec2_point_rows_at(const EC2_ROWS *w, const EC2_POINT_ROWS *p, size_t i)
+{
+    const EC2_POINT_ROWS r = { ec2_row_at(w, p->x, i), ec2_row_at(w, p->y, i) };
+
+    return r;
+}
+
+/* The back end's add_points, on so many consecutive rows. */
+EC2_INLINE void ec2_row_add_points(const EC2_ROWS *w, const EC2_POINT_ROWS *p,
+    const EC2_POINT_ROWS *q, size_t rows, const EC2_ROW *a)
+{
+    EC2_LANES v = w->v;
+
+    v.blocks *= rows;
+    v.ops->add_points(&v, p, q, a);
+}
+
+/* r = random elements, with 1 for any that is zero or missing.  Destroys a mask. */
+void ossl_ec2_row_load_blinds(const EC2_ROWS *w, EC2_ROW *r, const EC2_ELEMENT *blinds,
+    uint8_t *spare);
 /* Puts 1 in the lanes of r that are zero, and sets |zero| there. */
 void ossl_ec2_row_avoid_zero(const EC2_ROWS *w, EC2_ROW *r, uint8_t *zero);
 /* r = 1 / r.  No lane may be zero, since that would spoil the others. */

@@ -27,7 +27,8 @@ static unsigned int find_cpu(void)
     OPENSSL_cpuid_setup();
     cpu = HAS(0, 26, SSE2) | HAS(1, 1, PCLMULQDQ) | HAS(1, 9, SSSE3)
         | (HAS(1, 28, AVX2) & HAS(2, 5, AVX2)) | HAS(2, 16, AVX512F) | HAS(2, 30, AVX512BW)
-        | HAS(2, 31, AVX512VL) | HAS(3, 10, VPCLMULQDQ);
+        | HAS(2, 31, AVX512VL) | HAS(3, 10, VPCLMULQDQ) | HAS(3, 1, AVX512VBMI)
+        | HAS(3, 6, AVX512_VBMI2);
 #elif defined(OPENSSL_CPUID_OBJ) && defined(__aarch64__)
     OPENSSL_cpuid_setup();
     if ((OPENSSL_armcap_P & ARMV7_NEON) != 0)

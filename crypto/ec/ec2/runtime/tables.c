@@ -6,6 +6,7 @@
 #include <openssl/crypto.h>
 #include <openssl/err.h>
 #include "internal/nelem.h"
+#include "../curve/batch_table.h"
 #include "../curve/plan.h"
 #include "../curve/table.h"
 #include "../kernel/layout.h"
@@ -43,11 +44,32 @@ void ossl_ec2_table_free(EC2_OWNED_TABLE *table)
         OPENSSL_clear_free(table, table->size);
 }
 
+EC2_BATCH_TABLE *ossl_ec2_batch_table_new(const EC2_SINGLE *e, const EC2_POINT *p, int window)
+{
+    EC2_BATCH_TABLE shape, *table;
+    const size_t size = ossl_ec2_batch_table_init(e->curve, &shape, window);
+    void *scratch;
+
+    ERR_set_mark();
+    table = OPENSSL_malloc(sizeof(*table) + EC2_ALIGN + size);
+    scratch = OPENSSL_malloc(EC2_ALIGN + ossl_ec2_batch_table_scratch(e, &shape));
+    ERR_pop_to_mark();
+    if (table != NULL && scratch != NULL) {
+        *table = shape;
+        ossl_ec2_batch_table_build(e, table, ec2_align(table + 1), p, ec2_align(scratch));
+    } else {
+        OPENSSL_free(table);
+        table = NULL;
+    }
+    OPENSSL_free(scratch);
+    return table;
+}
+
 /* One for each built-in curve.  With no lock, a fork cannot catch one held. */
 struct ec2_tables_st {
     size_t uses, verifications;
     EC2_OWNED_TABLE *single[EC2_SINGLE_LANES], *wide[EC2_SINGLE_LANES]; /* by lanes, less 1 */
-    EC2_OWNED_TABLE *batch[EC2_MAX_WINDOW + 1]; /* by window */
+    EC2_BATCH_TABLE *batch[EC2_MAX_WINDOW + 1]; /* by window */
 };
 
 EC2_TABLES *ossl_ec2_tables_new(void)
@@ -119,7 +141,19 @@ void ossl_ec2_tables_find_public(EC2_TABLES *tables, EC2_SINGLE *e, size_t uses)
 
 int ossl_ec2_tables_find_batch(EC2_TABLES *tables, EC2_BATCH *b)
 {
-    if (tables != NULL)
-        b->table = table_in(&tables[b->single.curve->id].batch[b->window], &b->single, b->window, 1);
-    return b->table != NULL;
+    const EC2_CURVE *curve = b->single.curve;
+    EC2_BATCH_TABLE **slot, *table, *mine;
+
+    if (tables == NULL)
+        return 0;
+    slot = &tables[curve->id].batch[b->window];
+    if ((table = __atomic_load_n(slot, __ATOMIC_ACQUIRE)) == NULL
+        && (mine = ossl_ec2_batch_table_new(&b->single, &curve->g, b->window)) != NULL) {
+        if (__atomic_compare_exchange_n(slot, &table, mine, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+            table = mine;
+        else
+            OPENSSL_free(mine);
+    }
+    b->table = table;
+    return table != NULL;
 }

@@ -19,6 +19,9 @@ EC2_OWNED_TABLE *ossl_ec2_table_new(const EC2_SINGLE *e, const EC2_POINT *p, int
     int for_batches);
 void ossl_ec2_table_free(EC2_OWNED_TABLE *table);
 
+/* For a public point.  OPENSSL_free() frees it. */
+EC2_BATCH_TABLE *ossl_ec2_batch_table_new(const EC2_SINGLE *e, const EC2_POINT *p, int window);
+
 /* The tables of the built-in generators, which threads share without a lock. */
 typedef struct ec2_tables_st EC2_TABLES;
 

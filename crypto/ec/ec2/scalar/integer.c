@@ -5,6 +5,8 @@
 
 #include "integer.h"
 
+#define UNROLLED _Pragma("GCC unroll 18")
+
 void ossl_ec2_words_mul(uint64_t *r, const uint64_t *a, size_t na,
     const uint64_t *b, size_t nb)
 {
@@ -19,93 +21,180 @@ void ossl_ec2_words_mul(uint64_t *r, const uint64_t *a, size_t na,
     }
 }
 
-void ossl_ec2_words_from_bytes(uint64_t *r, size_t words,
-    const unsigned char *in, size_t len)
+/* Compilers turn the loops over eight bytes into one load or store. */
+void ossl_ec2_words_from_bytes(uint64_t *r, size_t words, const unsigned char *in, size_t len)
 {
     size_t i, j;
 
     for (i = 0; i < words; i++) {
-        const size_t take = len < 8 ? len : 8;
         uint64_t word = 0;
 
-        len -= take;
-        for (j = 0; j < take; j++)
-            word = word << 8 | in[len + j];
+        if (len >= 8) {
+            const unsigned char *p = in + (len -= 8);
+
+            UNROLLED for (j = 0; j < 8; j++) word |= (uint64_t)p[j] << (56 - 8 * j);
+        } else {
+            for (j = 0; j < len; j++)
+                word = word << 8 | in[j];
+            len = 0;
+        }
         r[i] = word;
     }
 }
 
 void ossl_ec2_words_to_bytes(unsigned char *out, size_t len, const uint64_t *a)
 {
-    size_t i;
+    size_t j;
 
-    for (i = 0; i < len; i++)
-        out[len - 1 - i] = (unsigned char)(a[i / 8] >> (8 * (i % 8)));
+    for (; len >= 8; a++) {
+        unsigned char *p = out + (len -= 8);
+        const uint64_t word = *a;
+
+        UNROLLED for (j = 0; j < 8; j++) p[j] = (unsigned char)(word >> (56 - 8 * j));
+    }
+    for (j = 0; j < len; j++)
+        out[len - 1 - j] = (unsigned char)(*a >> 8 * j);
+}
+
+/* Runs a statement with |words| as a constant for the usual sizes, so that its loops unroll. */
+#define WITH_WORDS(n, statement)         \
+    switch ((n)->words) {                \
+        WORDS_CASE(3, statement);        \
+        WORDS_CASE(4, statement);        \
+        WORDS_CASE(5, statement);        \
+        WORDS_CASE(7, statement);        \
+        WORDS_CASE(9, statement);        \
+    default: {                           \
+        const size_t words = (n)->words; \
+                                         \
+        statement;                       \
+    }                                    \
+    }
+#define WORDS_CASE(count, statement) \
+    case count: {                    \
+        const size_t words = count;  \
+                                     \
+        statement;                   \
+    } break
+
+/* A column of products, in three words. */
+typedef struct {
+    uint64_t low, middle, high;
+} COLUMN;
+
+EC2_INLINE void add_product(COLUMN *c, uint64_t a, uint64_t b)
+{
+#ifdef EC2_X86_64_CARRIES
+    __asm__("mulq %4\n\taddq %%rax, %0\n\tadcq %%rdx, %1\n\tadcq $0, %2"
+            : "+r"(c->low), "+r"(c->middle), "+r"(c->high), "+&a"(a)
+            : "rm"(b)
+            : "rdx", "cc");
+#else
+    uint64_t carry = 0, top = 0;
+
+    c->low = ec2_mul_add(a, b, c->low, &carry);
+    c->middle = ec2_mul_add(carry, 1, c->middle, &top);
+    c->high += top;
+#endif
+}
+
+/* Returns the lowest word, and moves on to the next column. */
+EC2_INLINE uint64_t next_column(COLUMN *c)
+{
+    const uint64_t low = c->low;
+
+    c->low = c->middle;
+    c->middle = c->high;
+    c->high = 0;
+    return low;
 }
 
 /* r = t mod n, where t < 2n.  Since 2n < R, t has no carry word. */
-EC2_INLINE void subtract_once(const EC2_MODULUS *n, uint64_t *r,
-    const uint64_t *t, size_t words)
+EC2_INLINE void subtract_once(const EC2_MODULUS *n, uint64_t *r, const uint64_t *t, size_t words)
 {
-    ec2_words_select(r, ec2_words_sub(r, t, n->n.w, words), t, r, words);
+    uint64_t less[EC2_WORDS];
+
+    ec2_words_select(r, ec2_words_sub(less, t, n->n.w, words), t, less, words);
 }
 
-void ossl_ec2_scalar_add(const EC2_MODULUS *n, EC2_SCALAR *r,
-    const EC2_SCALAR *a, const EC2_SCALAR *b)
+EC2_INLINE void add(const EC2_MODULUS *n, uint64_t *r, const uint64_t *a, const uint64_t *b,
+    size_t words)
 {
-    uint64_t t[EC2_WORDS], carry = 0;
-    int i;
+    uint64_t t[EC2_WORDS] = { 0 }, carry = 0;
+    size_t i;
 
-    for (i = 0; i < n->words; i++)
-        t[i] = ec2_mul_add(a->w[i], 1, b->w[i], &carry);
-    subtract_once(n, r->w, t, n->words);
-    ec2_wipe(t, sizeof(t));
+    for (i = 0; i < words; i++)
+        t[i] = ec2_mul_add(a[i], 1, b[i], &carry);
+    subtract_once(n, r, t, words);
+}
+
+void ossl_ec2_scalar_add(const EC2_MODULUS *n, EC2_SCALAR *r, const EC2_SCALAR *a,
+    const EC2_SCALAR *b)
+{
+    add(n, r->w, a->w, b->w, n->words);
 }
 
 /*
  * Koc, Acar and Kaliski, Analyzing and Comparing Montgomery Multiplication
- * Algorithms: the FIOS method.  After each word of b, t < a + n < 2n.
+ * Algorithms: the FIPS method, which sums a b + c + q n a column at a time.  That
+ * is below 2 n R.  Each q is needed last in the next column, to hide its latency.
  */
 EC2_INLINE void montgomery(const EC2_MODULUS *n, uint64_t *r, const uint64_t *a,
-    const uint64_t *b, size_t words)
+    const uint64_t *b, const uint64_t *c, size_t words)
 {
-    uint64_t t[EC2_WORDS];
+    uint64_t q[EC2_WORDS], t[EC2_WORDS];
+    COLUMN sum = { 0 };
     size_t i, j;
 
-    for (j = 0; j < words; j++)
-        t[j] = 0;
-    for (i = 0; i < words; i++) {
-        uint64_t carry_a = 0, carry_n = 0;
-        uint64_t low = ec2_mul_add(a[0], b[i], t[0], &carry_a);
-        const uint64_t q = low * n->n0;
+    UNROLLED for (i = 0; i < 2 * words - 1; i++)
+    {
+        const size_t first = i < words ? 0 : i - words + 1;
 
-        ec2_mul_add(n->n.w[0], q, low, &carry_n);
-        for (j = 1; j < words; j++) {
-            low = ec2_mul_add(a[j], b[i], t[j], &carry_a);
-            t[j - 1] = ec2_mul_add(n->n.w[j], q, low, &carry_n);
+        UNROLLED for (j = first; j <= i - first; j++) add_product(&sum, a[j], b[i - j]);
+        if (i < words && c != NULL)
+            add_product(&sum, 1, c[i]);
+        UNROLLED for (j = first; j < (i < words ? i : words); j++) add_product(&sum, q[j], n->n.w[i - j]);
+        if (i < words) {
+            q[i] = sum.low * n->n0;
+            add_product(&sum, q[i], n->n.w[0]);
+            next_column(&sum);
+        } else {
+            t[i - words] = next_column(&sum);
         }
-        t[words - 1] = carry_a + carry_n;
     }
+    t[words - 1] = sum.low;
     subtract_once(n, r, t, words);
 }
 
-/* What stays of t on the stack is left to the callers' ossl_ec2_wipe_stack(). */
-void ossl_ec2_scalar_mul(const EC2_MODULUS *n, EC2_SCALAR *r,
-    const EC2_SCALAR *a, const EC2_SCALAR *b)
+void ossl_ec2_scalar_mul_add(const EC2_MODULUS *n, EC2_SCALAR *r, const EC2_SCALAR *a,
+    const EC2_SCALAR *b, const EC2_SCALAR *c)
 {
-    /* Loops this short are worth unrolling. */
-    switch (n->words) {
-    case 3:
-        montgomery(n, r->w, a->w, b->w, 3);
-        break;
-    case 4:
-        montgomery(n, r->w, a->w, b->w, 4);
-        break;
-    case 5:
-        montgomery(n, r->w, a->w, b->w, 5);
-        break;
-    default:
-        montgomery(n, r->w, a->w, b->w, n->words);
+    WITH_WORDS(n, montgomery(n, r->w, a->w, b->w, c != NULL ? c->w : NULL, words));
+}
+
+/* Subtracts 2^i n where that fits, for each i from the largest down. */
+EC2_INLINE void reduce_short(const EC2_MODULUS *n, uint64_t *r, const uint64_t *a, int shift,
+    size_t words)
+{
+    uint64_t multiple[EC2_WORDS] = { 0 }, less[EC2_WORDS];
+    size_t i;
+
+    for (; shift >= 0; shift--, a = r) {
+        for (i = 0; i < words; i++)
+            multiple[i] = n->n.w[i] << shift | (i > 0 ? n->n.w[i - 1] >> 1 >> (63 - shift) : 0);
+        ec2_words_select(r, ec2_words_sub(less, a, multiple, words), a, less, words);
+    }
+}
+
+void ossl_ec2_scalar_reduce_short(const EC2_MODULUS *n, EC2_SCALAR *r, const uint64_t *a, int bits)
+{
+    const int shift = bits > n->bits ? bits - n->bits : 0;
+
+    if (shift > 2) {
+        memmove(r->w, a, n->words * sizeof(*a));
+        ossl_ec2_scalar_mul(n, r, &n->r1, r);
+    } else {
+        WITH_WORDS(n, reduce_short(n, r->w, a, shift, words));
     }
 }
 

@@ -6,13 +6,24 @@
 /*
  * Integers modulo an odd n, in n->words words, least significant first.  With
  * R = 2^(64 * words), "Montgomery form" of a is a * R mod n.  A result may be
- * one of the operands.  All is constant time unless it ends in _var.
+ * one of the operands.  All is constant time unless it ends in _var, and
+ * the caller wipes the stack.
  */
 
 #ifndef OSSL_CRYPTO_EC_EC2_SCALAR_INTEGER_H
 #define OSSL_CRYPTO_EC_EC2_SCALAR_INTEGER_H
 
 #include "../kernel/ct.h"
+
+/* Compilers take several times as many instructions for carries that are written in C. */
+#if defined(__x86_64__) && !defined(EC2_CT_MSAN)
+#define EC2_X86_64_CARRIES
+#ifdef __clang__
+#define EC2_SUBTRACT __builtin_ia32_subborrow_u64
+#else
+#define EC2_SUBTRACT __builtin_ia32_sbb_u64
+#endif
+#endif
 
 typedef struct {
     uint64_t w[EC2_WORDS];
@@ -55,12 +66,23 @@ EC2_INLINE uint64_t ec2_words_sub(uint64_t *r, const uint64_t *a,
     uint64_t borrow = 0;
     size_t i;
 
+#ifdef EC2_X86_64_CARRIES
+    unsigned long long d;
+    unsigned char flag = 0;
+
+    for (i = 0; i < n; i++) {
+        flag = EC2_SUBTRACT(flag, a[i], b[i], &d);
+        r[i] = d;
+    }
+    borrow = flag;
+#else
     for (i = 0; i < n; i++) {
         const uint64_t x = a[i], y = b[i], d = x - y - borrow;
 
         borrow = ((~x & y) | (~(x ^ y) & d)) >> 63;
         r[i] = d;
     }
+#endif
     return ec2_mask_bit(borrow);
 }
 
@@ -83,8 +105,16 @@ void ossl_ec2_scalar_reduce(const EC2_MODULUS *n, EC2_SCALAR *r,
 /* r = a + b mod n, where a + b < 2n */
 void ossl_ec2_scalar_add(const EC2_MODULUS *n, EC2_SCALAR *r,
     const EC2_SCALAR *a, const EC2_SCALAR *b);
-/* r = a * b / R mod n, where a < n and b is any n->words words */
-void ossl_ec2_scalar_mul(const EC2_MODULUS *n, EC2_SCALAR *r,
-    const EC2_SCALAR *a, const EC2_SCALAR *b);
+/* r = a mod n, where a has n->words words and is below 2^bits */
+void ossl_ec2_scalar_reduce_short(const EC2_MODULUS *n, EC2_SCALAR *r, const uint64_t *a, int bits);
+/* r = (a * b + c) / R mod n, where a < n, b is any n->words words, and c < n or is NULL */
+void ossl_ec2_scalar_mul_add(const EC2_MODULUS *n, EC2_SCALAR *r, const EC2_SCALAR *a,
+    const EC2_SCALAR *b, const EC2_SCALAR *c);
+
+EC2_INLINE void ossl_ec2_scalar_mul(const EC2_MODULUS *n, EC2_SCALAR *r, const EC2_SCALAR *a,
+    const EC2_SCALAR *b)
+{
+    ossl_ec2_scalar_mul_add(n, r, a, b, NULL);
+}
 
 #endif

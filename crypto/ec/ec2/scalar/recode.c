@@ -25,6 +25,35 @@ void ossl_ec2_recode_odd(const EC2_MODULUS *n, EC2_SCALAR *u, const EC2_SCALAR *
     u->w[top / 64] ^= (uint64_t)1 << (top % 64);
 }
 
+/* These two loops are plain enough for compilers to vectorise. */
+void ossl_ec2_odd_digits(uint8_t *__restrict index, uint8_t *__restrict negative,
+    const uint64_t *u, size_t lanes, size_t i, int window)
+{
+    const size_t at = i * window, shift = at % 64;
+    const uint64_t *low = u + at / 64 * lanes, *high = shift + window > 64 ? low + lanes : low;
+    const uint16_t magnitude = (1u << (window - 1)) - 1, sign = magnitude + 1;
+    size_t lane;
+
+    for (lane = 0; lane < lanes; lane++) {
+        const uint16_t bits = (uint16_t)(low[lane] >> shift | high[lane] << 1 << (63 - shift));
+        const uint8_t minus = (uint8_t)((uint16_t)((bits & sign) - 1) >> 8);
+
+        index[lane] = (uint8_t)((bits ^ minus) & magnitude);
+        negative[lane] = minus;
+    }
+}
+
+void ossl_ec2_signed_digits(uint8_t *__restrict index, uint8_t *__restrict negative,
+    const int8_t *digits, size_t count)
+{
+    size_t i;
+
+    for (i = 0; i < count; i++) {
+        negative[i] = (uint8_t)(digits[i] >> 7);
+        index[i] = (uint8_t)(digits[i] ^ negative[i]) >> 1;
+    }
+}
+
 /* Hankerson, Menezes and Vanstone, Algorithm 3.35 */
 void ossl_ec2_recode_naf_var(int8_t *digits, const EC2_SCALAR *k, int bits)
 {

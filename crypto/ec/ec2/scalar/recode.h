@@ -31,6 +31,13 @@ EC2_INLINE void ec2_odd_digit(const EC2_SCALAR *u, size_t i, int window, uint8_t
     *negative = (uint8_t)minus;
 }
 
+/*
+ * The same for many lanes.  |u| has word 0 of each lane's number, then word 1, and
+ * so on.
+ */
+void ossl_ec2_odd_digits(uint8_t *index, uint8_t *negative, const uint64_t *u, size_t lanes,
+    size_t i, int window);
+
 /* The NAF of the lowest bits of k.  It has bits + 1 digits. */
 #define EC2_NAF_WIDTH 4
 void ossl_ec2_recode_naf_var(int8_t *digits, const EC2_SCALAR *k, int bits);
@@ -61,6 +68,9 @@ EC2_INLINE uint8_t ec2_entry_of(int32_t u)
 {
     return (uint8_t)((uint32_t)(u ^ u >> 31) >> 1);
 }
+
+/* That for many odd digits, and a mask of the negative ones. */
+void ossl_ec2_signed_digits(uint8_t *index, uint8_t *negative, const int8_t *digits, size_t count);
 
 /* GLS254's digits, as ../kernel/tower_ops.h defines them; see ../curve/gls254.c. */
 #define EC2_GLS_DIGITS 64

@@ -264,6 +264,8 @@ EC2_INLINE void invert_all(const EC2_MODULUS *n, EC2_SCALAR *r, const EC2_SCALAR
         ossl_ec2_scalar_mul(n, &r[i], &r[i - 1], &a[i]);
     (public ? ossl_ec2_scalar_inv_var : ossl_ec2_scalar_inv)(n, &inverse, &r[count - 1]);
     ossl_ec2_scalar_mul(n, &inverse, &inverse, &n->r2);
+    if (!public)
+        ossl_ec2_scalar_mul(n, &inverse, &inverse, &n->r2);
     for (i = count - 1; i > 0; i--) {
         ossl_ec2_scalar_mul(n, &r[i], &r[i - 1], &inverse);
         ossl_ec2_scalar_mul(n, &inverse, &inverse, &a[i]);

@@ -14,8 +14,8 @@
 void ossl_ec2_scalar_inv(const EC2_MODULUS *n, EC2_SCALAR *r, const EC2_SCALAR *a);
 void ossl_ec2_scalar_inv_var(const EC2_MODULUS *n, EC2_SCALAR *r, const EC2_SCALAR *a);
 /*
- * r[i] = 1 / a[i] in Montgomery form, for |count| >= 1 values in [1, n - 1], at
- * the price of one inversion.  r and a do not overlap.
+ * For |count| >= 1 values in [1, n - 1], at the price of one inversion: r[i] = R^2 / a[i]
+ * for a signer, and R / a[i] from the _var function.  r and a do not overlap.
  */
 void ossl_ec2_scalar_inv_batch(const EC2_MODULUS *n, EC2_SCALAR *r, const EC2_SCALAR *a,
     size_t count);

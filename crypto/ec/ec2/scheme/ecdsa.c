@@ -11,7 +11,6 @@
 void ossl_ec2_ecdsa_digest(const EC2_MODULUS *n, EC2_SCALAR *z, const unsigned char *digest,
     size_t len)
 {
-    static const EC2_SCALAR zero;
     const size_t most = (n->bits + 7) / 8;
     const int spare = len < most ? 0 : 8 * (int)most - n->bits;
     int i;
@@ -19,7 +18,7 @@ void ossl_ec2_ecdsa_digest(const EC2_MODULUS *n, EC2_SCALAR *z, const unsigned c
     ossl_ec2_words_from_bytes(z->w, n->words + 1, digest, len < most ? len : most);
     for (i = 0; i < n->words; i++)
         z->w[i] = ec2_words_bits(z->w + i, spare, 64);
-    ossl_ec2_scalar_add(n, z, z, &zero);
+    ossl_ec2_scalar_reduce_short(n, z, z->w, n->bits);
 }
 
 void ossl_ec2_ecdsa_prepare(const EC2_JOB *job, size_t count)
@@ -36,9 +35,7 @@ void ossl_ec2_ecdsa_prepare(const EC2_JOB *job, size_t count)
 int ossl_ec2_ecdsa_sign(const EC2_MODULUS *n, EC2_SCALAR *s, const EC2_SCALAR *inverse,
     const EC2_SCALAR *r, const EC2_SCALAR *d, const EC2_SCALAR *z)
 {
-    ossl_ec2_scalar_mul(n, s, r, &n->r2);
-    ossl_ec2_scalar_mul(n, s, s, d);
-    ossl_ec2_scalar_add(n, s, s, z);
+    ossl_ec2_scalar_mul_add(n, s, r, d, z);
     ossl_ec2_scalar_mul(n, s, s, inverse);
     /* They are the signature, or else tell only that a nonce was dropped. */
     EC2_DECLASSIFY(r, sizeof(*r));
@@ -58,10 +55,10 @@ void ossl_ec2_ecdsa_weights_var(const EC2_JOB *job, size_t count)
     }
 }
 
-void ossl_ec2_ecdsa_verify_var(const EC2_JOB *job, const EC2_TABLE *table, size_t count)
+void ossl_ec2_ecdsa_verify_var(const EC2_JOB *job, const EC2_BATCH_TABLE *table, size_t count)
 {
     const EC2_SUMS sums = {
-        job->z, job->s, job->r, job->p, table, { job->spare[0], job->spare[1] }
+        job->z, job->s, job->r, job->p, job->in_subgroup, table, { job->spare[0], job->spare[1] }
     };
 
     ossl_ec2_ecdsa_weights_var(job, count);

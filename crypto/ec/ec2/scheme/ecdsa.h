@@ -27,7 +27,7 @@ int ossl_ec2_ecdsa_sign(const EC2_MODULUS *n, EC2_SCALAR *s, const EC2_SCALAR *i
  * From r and s in [1, n - 1], z, and finite public keys p: verdicts of 1 or 0, or
  * -1 for a sum at infinity.  |table| is of the one key that all items have, or NULL.
  */
-void ossl_ec2_ecdsa_verify_var(const EC2_JOB *job, const EC2_TABLE *table, size_t count);
+void ossl_ec2_ecdsa_verify_var(const EC2_JOB *job, const EC2_BATCH_TABLE *table, size_t count);
 /* Its first step, which replaces z by u = z / s, and s by v = r / s. */
 void ossl_ec2_ecdsa_weights_var(const EC2_JOB *job, size_t count);
 

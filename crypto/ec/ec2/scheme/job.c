@@ -27,6 +27,7 @@ void ossl_ec2_job_lay_out(EC2_JOB *job, EC2_LAYOUT *layout, EC2_TASK task)
     job->spare[0] = array_if(verify, job, layout, sizeof(EC2_POINT));
     job->spare[1] = array_if(verify, job, layout, sizeof(EC2_POINT));
     job->verdicts = array_if(verify, job, layout, sizeof(*job->verdicts));
+    job->in_subgroup = 0;
     job->batch.scratch_size = ossl_ec2_batch_scratch(&job->batch, verify || derive);
     job->batch.scratch = ec2_reserve(layout, 1, job->batch.scratch_size);
 }
@@ -52,4 +53,5 @@ void ossl_ec2_job_of_one(EC2_JOB *job, EC2_ITEM *item, const EC2_SINGLE *e)
     job->z = &item->z;
     job->spare[0] = job->spare[1] = NULL;
     job->verdicts = &item->verdict;
+    job->in_subgroup = 0;
 }

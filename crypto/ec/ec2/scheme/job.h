@@ -27,10 +27,11 @@ typedef struct {
     EC2_SCALAR *k; /* a private key or a nonce */
     EC2_POINT *p; /* a public key, or a product */
     EC2_ELEMENT *blinds; /* see ../curve/mul.h */
-    EC2_SCALAR *inverse; /* of k or of s, in Montgomery form */
+    EC2_SCALAR *inverse; /* of k or of s, scaled as in ../scalar/safegcd.h */
     EC2_SCALAR *r, *s, *z; /* a signature, and the digest */
     EC2_POINT *spare[2];
     int *verdicts;
+    int in_subgroup; /* a verifier may set this if it has validated every p */
 } EC2_JOB;
 
 /* Reserves the arrays and the scratch for a job whose batch is planned. */
