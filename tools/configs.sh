@@ -23,7 +23,7 @@ LEAN="-O1 no-shared no-docs no-legacy no-quic no-cms no-cmp no-ct no-ts no-ocsp
 LEAN=${EC2_CONFIG_BASE:-$LEAN}
 
 OURS="method custom helper pitfalls pool bypass fork threads settings fault"
-QUICK="api routes custom helper pitfalls pool bypass fork threads settings fault"
+QUICK="api encoded routes custom helper pitfalls pool bypass fork threads settings fault"
 THREADED="threads helper"
 UPSTREAM="ectest ecdsatest ec_internal_test"
 FIPS_VECTORS="ecc ecdh ecdsa"
