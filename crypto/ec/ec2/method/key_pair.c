@@ -60,24 +60,32 @@ static int generate_by_stock(EC_KEY *key)
     return ok;
 }
 
-/* Draws as stock does, so that a test generator gives the key that it gives there. */
-static int generate_singly(const EC_KEY *key, const EC2_CURVE *curve, EC2_ITEM *item)
+/* A replaced generator is read as stock reads it, and so gives the same key. */
+static int stock_scalar(const EC_KEY *key, const EC2_MODULUS *n, EC2_SCALAR *k)
 {
     BN_CTX *ctx = BN_CTX_secure_new_ex(key->libctx);
     BIGNUM *d = BN_secure_new();
-    EC2_SINGLE e;
-    EC2_JOB job;
     int ok = ctx != NULL && d != NULL;
 
     do
-        ok = ok && BN_priv_rand_range_ex(d, key->group->order, 0, ctx)
-            && ossl_ec2_load_scalar(&curve->n, &item->k, d);
+        ok = ok && BN_priv_rand_range_ex(d, key->group->order, 0, ctx) && ossl_ec2_load_scalar(n, k, d);
     /* This says nothing about a key that is kept. */
-    while (ok && ec2_reveal(ec2_words_zero(item->k.w, curve->n.words)));
+    while (ok && ec2_reveal(ec2_words_zero(k->w, n->words)));
     BN_clear_free(d);
     BN_CTX_free(ctx);
+    return ok;
+}
+
+static int generate_singly(const EC_KEY *key, const EC2_CURVE *curve, EC2_ITEM *item)
+{
+    EC2_SINGLE e;
+    EC2_JOB job;
+
     ossl_ec2_single(&e, curve);
-    if (!ok || !ossl_ec2_job_for_generator(key->libctx, &job, item, &e))
+    ossl_ec2_job_of_one(&job, item, &e);
+    if (!(ossl_ec2_random_is_stock(key->libctx) ? ossl_ec2_random_scalars(key->libctx, &job, 1, 0)
+                                                : stock_scalar(key, &curve->n, &item->k))
+        || !ossl_ec2_job_for_generator(key->libctx, &job, item, &e))
         return 0;
     ossl_ec2_keygen(&job, 1);
     return 1;
