@@ -20,11 +20,13 @@
 
 #ifdef __SIZEOF_INT128__
 #define STEPS 60
+#define RUN 20
 typedef int64_t LIMB;
 typedef uint64_t ULIMB;
 __extension__ typedef __int128 WIDE;
 #else
 #define STEPS 30
+#define RUN 15
 typedef int32_t LIMB;
 typedef uint32_t ULIMB;
 typedef int64_t WIDE;
@@ -44,55 +46,67 @@ typedef struct {
 } MATRIX;
 
 /*
- * 30 steps.  zeta = -(delta + 1/2).  The entries of the matrix stay within
- * 2^30, so a row travels in one word, as u + 2^32 v.
+ * RUN steps need only the lowest RUN bits of f and g, which leaves room in a word for
+ * a row of the matrix.  It holds f - 2^(21 + RUN) u - 2^(42 + RUN) v, where u and v are
+ * halved with g.  They stay in (-1, 1], so each ends in 21 bits.
  */
-EC2_INLINE int64_t half_steps(int64_t zeta, uint64_t *f_io, uint64_t *g_io,
-    MATRIX *t)
+EC2_INLINE int64_t pack(uint64_t low, int at)
 {
-    uint64_t f = *f_io, g = *g_io, uv = 1, qr = (uint64_t)1 << 32;
+    return (int64_t)(low & (((uint64_t)1 << RUN) - 1)) - ((int64_t)1 << (at + RUN));
+}
+
+EC2_INLINE void unpack(int64_t word, LIMB *u, LIMB *v)
+{
+    word += ((int64_t)1 << 20) + ((int64_t)1 << 41);
+    *u = (LIMB)((1 << 20) - (word >> 21 & ((1 << 21) - 1)));
+    *v = (LIMB)(0 - (word >> 42));
+}
+
+/*
+ * zeta = -(delta + 1/2).  The odd f is kept as (f - 1) / 2, whose complement stands
+ * for -f, so that little lies between one g and the next.
+ */
+EC2_INLINE int64_t run(int64_t zeta, uint64_t f_low, uint64_t g_low, MATRIX *t)
+{
+    int64_t half_f = pack(f_low, 21) >> 1, g = pack(g_low, 42);
     int i;
 
-    for (i = 0; i < 30; i++) {
-        const uint64_t negative = ec2_barrier(zeta >> 63), odd = ec2_mask_bit(g);
-        const uint64_t turn = negative & odd;
-        const uint64_t sum = g + (((f ^ negative) - negative) & odd);
-        const uint64_t row = qr + (((uv ^ negative) - negative) & odd);
+    _Pragma("GCC unroll 5") for (i = 0; i < RUN; i++)
+    {
+        const int64_t negative = (int64_t)ec2_barrier(zeta >> 63), odd = (int64_t)ec2_mask_bit(g);
+        const int64_t turn = negative & odd, half_g = g >> 1;
 
-        f ^= (f ^ g) & turn;
-        uv = (uv ^ ((uv ^ qr) & turn)) << 1;
-        g = sum >> 1;
-        qr = row;
-        zeta = (zeta ^ (int64_t)turn) - 1;
+        g = (int64_t)ec2_barrier(half_g - odd) + ((half_f ^ negative) & odd);
+        half_f ^= (half_f ^ half_g) & turn;
+        zeta = (zeta ^ turn) - 1;
     }
-    *f_io = f;
-    *g_io = g;
-    t->u = (int32_t)uv;
-    t->v = (LIMB)((int64_t)(uv - t->u) >> 32);
-    t->q = (int32_t)qr;
-    t->r = (LIMB)((int64_t)(qr - t->q) >> 32);
+    unpack(2 * half_f + 1, &t->u, &t->v);
+    unpack(g, &t->q, &t->r);
     return zeta;
 }
 
 static int64_t steps(int64_t zeta, uint64_t f, uint64_t g, MATRIX *t)
 {
-    zeta = half_steps(zeta, &f, &g, t);
-#if STEPS == 60
-    {
-        const MATRIX a = *t;
-        MATRIX b;
+    MATRIX a = { 1, 0, 0, 1 }, b;
+    int i;
 
-        zeta = half_steps(zeta, &f, &g, &b);
-        t->u = b.u * a.u + b.v * a.q;
-        t->v = b.u * a.v + b.v * a.r;
-        t->q = b.q * a.u + b.r * a.q;
-        t->r = b.q * a.v + b.r * a.r;
+    for (i = 0; i < STEPS / RUN; i++) {
+        const MATRIX c = a;
+        const uint64_t old_f = f;
+
+        zeta = run(zeta, f, g, &b);
+        f = (b.u * f + b.v * g) >> RUN;
+        g = (b.q * old_f + b.r * g) >> RUN;
+        a.u = b.u * c.u + b.v * c.q;
+        a.v = b.u * c.v + b.v * c.r;
+        a.q = b.q * c.u + b.r * c.q;
+        a.r = b.q * c.v + b.r * c.r;
     }
-#endif
+    *t = a;
     return zeta;
 }
 
-/* The same steps, a run of even g at a time. */
+/* The same steps, with all of g's factors 2 at a time. */
 static int64_t steps_var(int64_t zeta, uint64_t f, uint64_t g, MATRIX *t)
 {
     uint64_t u = 1, v = 0, q = 0, r = 1;
@@ -126,14 +140,15 @@ static int64_t steps_var(int64_t zeta, uint64_t f, uint64_t g, MATRIX *t)
 EC2_INLINE void apply(const MATRIX *t, NUMBER *a, NUMBER *b, LIMB ma, LIMB mb,
     const NUMBER *n, int limbs)
 {
+    const LIMB u = t->u, v = t->v, q = t->q, r = t->r;
     WIDE ca = 0, cb = 0;
     int i;
 
     for (i = 0; i < limbs; i++) {
-        const WIDE x = a->limb[i], y = b->limb[i];
+        const LIMB x = a->limb[i], y = b->limb[i];
 
-        ca += t->u * x + t->v * y + (WIDE)ma * n->limb[i];
-        cb += t->q * x + t->r * y + (WIDE)mb * n->limb[i];
+        ca += (WIDE)u * x + (WIDE)v * y + (WIDE)ma * n->limb[i];
+        cb += (WIDE)q * x + (WIDE)r * y + (WIDE)mb * n->limb[i];
         if (i > 0) {
             a->limb[i - 1] = (LIMB)ca & LIMB_MASK;
             b->limb[i - 1] = (LIMB)cb & LIMB_MASK;
@@ -157,6 +172,29 @@ EC2_INLINE LIMB multiple(LIMB u, LIMB v, const NUMBER *d, const NUMBER *e,
     const ULIMB low = (ULIMB)u * d->limb[0] + (ULIMB)v * e->limb[0];
 
     return m - (LIMB)(((ULIMB)m - low * (ULIMB)n0) & LIMB_MASK);
+}
+
+typedef struct {
+    NUMBER n, f, g, d, e;
+    MATRIX t;
+} STATE;
+
+EC2_INLINE void apply_to_all(STATE *s, uint64_t n0, int limbs)
+{
+    apply(&s->t, &s->f, &s->g, 0, 0, &s->n, limbs);
+    apply(&s->t, &s->d, &s->e, multiple(s->t.u, s->t.v, &s->d, &s->e, n0, limbs),
+        multiple(s->t.q, s->t.r, &s->d, &s->e, n0, limbs), &s->n, limbs);
+}
+
+/* Loops this short are worth unrolling. */
+static EC2_NOINLINE void update(STATE *s, uint64_t n0, int limbs)
+{
+    if (limbs == 4)
+        apply_to_all(s, n0, 4);
+    else if (limbs == 5)
+        apply_to_all(s, n0, 5);
+    else
+        apply_to_all(s, n0, limbs);
 }
 
 /* a = (negate ? -a : a), then plus n if that is negative */
@@ -213,10 +251,7 @@ EC2_INLINE void invert(const EC2_MODULUS *modulus, EC2_SCALAR *r,
     const int limbs = modulus->bits / STEPS + 1;
     /* Wuille's bound for this variant: floor((45907 bits + 26313) / 19929) */
     int left = (45907 * modulus->bits + 26313) / 19929 + 1;
-    struct {
-        NUMBER n, f, g, d, e;
-        MATRIX t;
-    } s;
+    STATE s;
     int64_t zeta = -1;
 
     memset(&s, 0, sizeof(s));
@@ -226,10 +261,7 @@ EC2_INLINE void invert(const EC2_MODULUS *modulus, EC2_SCALAR *r,
     s.e.limb[0] = 1;
     for (; public ? !is_zero_var(&s.g, limbs) : left > 0; left -= STEPS) {
         zeta = (public ? steps_var : steps)(zeta, s.f.limb[0], s.g.limb[0], &s.t);
-        apply(&s.t, &s.f, &s.g, 0, 0, &s.n, limbs);
-        apply(&s.t, &s.d, &s.e,
-            multiple(s.t.u, s.t.v, &s.d, &s.e, modulus->n0, limbs),
-            multiple(s.t.q, s.t.r, &s.d, &s.e, modulus->n0, limbs), &s.n, limbs);
+        update(&s, modulus->n0, limbs);
     }
     normalise(&s.d, 0, &s.n, limbs);
     normalise(&s.d, SIGN(s.f.limb[limbs - 1]), &s.n, limbs);
