@@ -6,6 +6,7 @@
 /*
  * Compares the binary-curve method of enable-ec2-batch with the legacy method:
  * point decoding, multiplication, ECDH, the public-key check and verification.
+ * It also compares the BN_GF2m functions with the stock ones.
  *
  * Blind bytes would seldom make a point, let alone a signature, so the input is
  * a recipe for them.  Input that has run out reads as zeros.
@@ -14,6 +15,7 @@
 #include "ec2/method/group.h"
 #include <openssl/objects.h>
 #include "internal/nelem.h"
+#include "ec2/method/precompute.h"
 #include "ec2/runtime/settings.h"
 #include "ec2/scheme/der.h"
 #include "crypto/ec.h"
@@ -27,7 +29,7 @@ typedef struct {
     size_t left;
     BN_CTX *ctx;
     EC_GROUP *group;
-    int named;
+    int honest; /* the order and the cofactor are true */
     EC_POINT *p, *ours, *stock, *spare;
 } CASE;
 
@@ -93,18 +95,26 @@ static BIGNUM *take_scalar(CASE *c)
     return k;
 }
 
-/* A curve through a point, with any polynomial and any claim of an order. */
-static int take_curve(CASE *c)
+static BIGNUM *take_polynomial(CASE *c, unsigned int form)
 {
-    BIGNUM *f = new_number(c), *b = new_number(c), *t = new_number(c), *a, *x, *y;
-    const unsigned int form = take_byte(c);
+    BIGNUM *f = new_number(c);
     const int m = 2 + (take_byte(c) + (form & 3) * 256) % (OPENSSL_ECC_MAX_FIELD_BITS - 1);
-    EC_POINT *g;
-    int i, ok;
+    int i;
 
     MUST(BN_one(f) && BN_set_bit(f, m));
     for (i = (form & 4) != 0 ? 3 : 1; i > 0; i--)
         MUST(BN_set_bit(f, 1 + (take_byte(c) + (form >> 3 & 3) * 256) % (m - 1)));
+    return f;
+}
+
+/* A curve through a point, with any polynomial and any claim of an order. */
+static int take_curve(CASE *c)
+{
+    const unsigned int form = take_byte(c);
+    BIGNUM *f = take_polynomial(c, form), *b = new_number(c), *t = new_number(c), *a, *x, *y;
+    EC_POINT *g;
+    int ok;
+
     a = take_element(c, f);
     x = take_element(c, f);
     y = take_element(c, f);
@@ -121,6 +131,26 @@ static int take_curve(CASE *c)
     if (ok && (form & 32) != 0)
         MUST(EC_GROUP_precompute_mult(c->group, c->ctx));
     return ok;
+}
+
+/* A built-in curve, perhaps with any cofactor, or with a generator that earns a table. */
+static void take_variant(CASE *c, const EC2_CURVE *curve)
+{
+    const unsigned int form = take_byte(c);
+    BIGNUM *h = new_number(c);
+    EC_POINT *g;
+    int i;
+
+    MUST((c->group = ossl_ec2_group_new(NULL, EC_GF2m_simple_method(), curve)) != NULL
+        && (g = EC_POINT_dup(c->group->generator, c->group)) != NULL
+        && BN_set_word(h, (form & 1) != 0 ? take_byte(c) : curve->h)
+        && ((form & 2) == 0 || EC_POINT_dbl(c->group, g, g, c->ctx))
+        && EC_GROUP_set_generator(c->group, g, c->group->order, h));
+    MUST((ossl_ec2_builtin(c->group) == curve) == ((form & 2) == 0));
+    c->honest = BN_is_word(c->group->cofactor, curve->h);
+    for (i = 0; (form & 6) == 6 && i < EC2_USES_BEFORE_OWN_TABLE; i++)
+        MUST(EC_POINT_mul(c->group, g, h, NULL, NULL, c->ctx));
+    EC_POINT_free(g);
 }
 
 static void must_agree(const EC_POINT *a, const EC_POINT *b)
@@ -141,7 +171,7 @@ static void take_point(CASE *c)
     } else {
         /* This ends at x = 0 if not before. */
         while (!EC_POINT_set_compressed_coordinates(c->group, c->p, x, form & 1, c->ctx)) {
-            if (!c->named) {
+            if (!c->honest) {
                 MUST(EC_POINT_copy(c->p, c->group->generator));
                 break;
             }
@@ -158,7 +188,7 @@ static void take_point(CASE *c)
 /* The legacy ladder trusts the declared order, and negates (x, 0) wrongly. */
 static int legacy_is_right(const CASE *c, const EC_POINT *p)
 {
-    return c->named && !BN_is_zero(p->Y);
+    return c->honest && !BN_is_zero(p->Y);
 }
 
 /* r = k * p by the legacy method, where r is not p. */
@@ -356,6 +386,62 @@ static int is_sound(const EC_GROUP *group)
     return ossl_ec2_view_ring(&view, group) && ossl_ec2_view_prove(&view);
 }
 
+static int call_gf2m(unsigned int operation, BIGNUM *r, const BIGNUM *a, const BIGNUM *b,
+    const BIGNUM *f, BN_CTX *ctx)
+{
+    switch (operation) {
+    case 0:
+        return BN_GF2m_mod_mul(r, a, b, f, ctx);
+    case 1:
+        return BN_GF2m_mod_sqr(r, a, f, ctx);
+    case 2:
+        return BN_GF2m_mod_sqrt(r, a, f, ctx);
+    case 3:
+        return BN_GF2m_mod_solve_quad(r, a, f, ctx);
+    case 4:
+        return BN_GF2m_mod_inv(r, a, f, ctx);
+    default:
+        return BN_GF2m_mod_div(r, a, b, f, ctx);
+    }
+}
+
+/* Without a field, stock's last three operations give results at random. */
+static int is_field(const BIGNUM *f, BN_CTX *ctx)
+{
+    EC_GROUP *group = EC_GROUP_new_curve_GF2m(f, BN_value_one(), BN_value_one(), ctx);
+    const int ret = is_sound(group);
+
+    EC_GROUP_free(group);
+    return ret;
+}
+
+/* Polynomials follow one another, and so fill the cache of fields and return to it. */
+static void fuzz_gf2m(CASE *c)
+{
+    const unsigned int form = take_byte(c), operation = take_byte(c) % 6;
+    const BIGNUM *f = take_polynomial(c, form);
+    BIGNUM *a = (form & 32) != 0 ? take_number(c) : take_element(c, f), *b = take_element(c, f);
+    BIGNUM *r[2];
+    unsigned long error[2];
+    int legacy, ok[2];
+
+    BN_set_negative(a, (form & 192) == 192);
+    for (legacy = 0; legacy < 2; legacy++) {
+        use_legacy(legacy);
+        ERR_clear_error();
+        MUST((r[legacy] = BN_copy(new_number(c), a)) != NULL);
+        ok[legacy] = call_gf2m(operation, r[legacy], r[legacy], b, f, c->ctx);
+        error[legacy] = ERR_peek_last_error();
+    }
+    use_legacy(0);
+    if (operation >= 3 && !is_field(f, c->ctx))
+        return;
+    /* For an even degree, stock picks one of the two roots at random. */
+    if (operation == 3 && BN_num_bits(f) % 2 == 1 && BN_is_odd(r[0]) != BN_is_odd(r[1]))
+        MUST(BN_GF2m_add(r[1], r[1], BN_value_one()));
+    MUST(ok[0] == ok[1] && error[0] == error[1] && BN_ucmp(r[0], r[1]) == 0);
+}
+
 static void fuzz_group(CASE *c)
 {
     EC_POINT **const points[] = { &c->p, &c->ours, &c->stock, &c->spare };
@@ -415,10 +501,14 @@ int FuzzerTestOneInput(const uint8_t *buf, size_t len)
     use_legacy(0);
     ossl_ec2_set_cpu(~take_byte(&c));
     curve = take_byte(&c);
-    c.named = curve < 128;
-    if (c.named)
+    c.honest = curve < 64;
+    if (curve < 64)
         MUST((c.group = EC_GROUP_new_by_curve_name(nids[curve % nid_count])) != NULL);
-    if (c.named || take_curve(&c))
+    else if (curve < 128)
+        take_variant(&c, &ossl_ec2_curves[(curve - 64) % ossl_ec2_curve_count]);
+    while (curve >= 224 && c.left > 0)
+        fuzz_gf2m(&c);
+    if (curve < 128 || (curve < 224 && take_curve(&c)))
         fuzz_group(&c);
     EC_GROUP_free(c.group);
     BN_CTX_end(c.ctx);

@@ -32,6 +32,9 @@ void ossl_ec2_end_helper(OSSL_LIB_CTX *libctx);
  */
 int ossl_ec2_point_has_order(const EC_GROUP *group, const EC_POINT *point);
 
+/* The group has a new generator or curve, and gives up its table. */
+void ossl_ec2_group_changed(EC_GROUP *group);
+
 /*
  * Builds a named binary group without any arithmetic, from f, a, b, x, y and n
  * in |len| bytes each.  Returns NULL if the caller should build it instead.

@@ -24,6 +24,12 @@ foreach my $operation (0 .. 4) {
 }
 # Caller-built curves over small fields, where a fair share are irreducible.
 push @inputs, map { pack "C*", 0, 128, 4 * int(rand(2)), map { rand(6) } 1 .. 80 } 1 .. 300;
+# Built-in curves with false cofactors, other generators and tables of their own.
+push @inputs, map {
+    pack "C*", 0, 64 + $_, 1 | int(rand(8)), 1 + rand(4), $_ % 5, map { rand($_ % 3 ? 8 : 256) } 1 .. 200
+} 0 .. 63;
+# The BN_GF2m functions, on one polynomial after another.
+push @inputs, map { pack "C*", rand(256), 224, map { rand($_ % 5 ? 40 : 256) } 1 .. 500 } 1 .. 100;
 
 mkdir "corpus";
 foreach my $i (0 .. $#inputs) {

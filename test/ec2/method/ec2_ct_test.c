@@ -142,6 +142,25 @@ static void multiply(const EC_GROUP *group)
     BN_free(longer);
 }
 
+/* A scalar that is long enough to be reduced first, and the BN_GF2m functions. */
+static void use_numbers(const EC_GROUP *group)
+{
+    const int m = group->poly[0];
+    BIGNUM *k = secret_number(2000), *a = secret_number(m), *b = secret_number(m);
+    EC_POINT *p = EC_POINT_new(group);
+
+    MUST(p != NULL && EC_POINT_mul(group, p, NULL, group->generator, k, ctx));
+    MUST(BN_GF2m_mod_mul(a, a, b, group->field, ctx) && BN_GF2m_mod_sqr(a, a, group->field, ctx)
+        && BN_GF2m_mod_div(a, a, b, group->field, ctx) && BN_GF2m_mod_sqrt(a, a, group->field, ctx)
+        && is_secret(a->d));
+    (void)BN_GF2m_mod_solve_quad(a, a, group->field, ctx);
+    ERR_clear_error();
+    EC_POINT_free(p);
+    BN_free(k);
+    BN_free(a);
+    BN_free(b);
+}
+
 static void use_group(const EC_GROUP *group)
 {
     EC_KEY *key = new_key(group);
@@ -149,6 +168,7 @@ static void use_group(const EC_GROUP *group)
     sign(key);
     derive(key, key->pub_key);
     multiply(group);
+    use_numbers(group);
     MUST(EC_KEY_generate_key(key)); /* into the objects that it has */
     EC_KEY_free(key);
 }

@@ -6,6 +6,7 @@
 /* Caller-built groups, honest and not. */
 
 #include "ec2_testutil.h"
+#include "ec2/method/precompute.h"
 
 /* From DSTU 4145, each with 0x1234 * G.  Its users declare a cofactor of 1. */
 static const struct {
@@ -298,6 +299,114 @@ static int test_twin(int i)
         && TEST_true(EC_GROUP_copy(twin, real)));
 }
 
+static const EC2_TABLE *table_of(const EC_GROUP *group)
+{
+    EC2_SINGLE e;
+
+    return ossl_ec2_group_precomputed(&e, group) ? e.table : NULL;
+}
+
+/* Each use is of a new copy, as when a program makes keys on a group that it keeps. */
+static void use_copies(const EC_GROUP *group, int uses)
+{
+    while (uses-- > 0)
+        EC2T_MUST(EC_KEY_generate_key(ec2t_key(group, NULL)));
+}
+
+static int test_earned_table(void)
+{
+    EC_GROUP *group, *copy;
+    const BIGNUM *n;
+    int ok;
+
+    ec2t_start(0);
+    group = new_unlisted();
+    copy = ec2t_own_group(EC_GROUP_dup(group));
+    n = ec2t_sum(group->order, 0);
+    use_copies(group, EC2_USES_BEFORE_OWN_TABLE - 1);
+    ok = TEST_ptr_null(table_of(group));
+    use_copies(group, 1);
+    ok = ok && TEST_ptr(table_of(group)) && TEST_ptr_eq(table_of(copy), table_of(group))
+        && TEST_ptr_null(table_of(new_unlisted())) && gives_true_multiples(group)
+        && TEST_true(EC_GROUP_set_generator(copy, ec2t_plain_mul(group, ec2t_word(7), group->generator), n, NULL))
+        && TEST_ptr_null(table_of(copy));
+
+    /* Another generator earns its own table, unless the order is not its own. */
+    use_copies(copy, EC2_USES_BEFORE_OWN_TABLE);
+    ok = ok && TEST_ptr(table_of(copy)) && TEST_ptr_ne(table_of(copy), table_of(group))
+        && gives_true_multiples(copy)
+        && TEST_true(EC_GROUP_set_generator(copy,
+            ec2t_legacy_add(group, group->generator, ec2t_order_2_point(group)), n, NULL));
+    use_copies(copy, EC2_USES_BEFORE_OWN_TABLE);
+    return ec2t_finish(ok && TEST_ptr_null(table_of(copy)) && gives_true_multiples(copy)
+        && TEST_ulong_eq(ERR_peek_error(), 0) && TEST_ptr(table_of(group))
+        && TEST_true(EC_GROUP_set_curve(group, ec2t_sum(group->field, 0), ec2t_word(1), ec2t_word(1), NULL))
+        && TEST_ptr_null(table_of(group)));
+}
+
+/* |points| is a multiple of the order of every point of the curve. */
+static int takes_long_scalar(const EC_GROUP *group, const BIGNUM *points, int bits)
+{
+    const EC_POINT *p = ec2t_legacy_add(group, group->generator, ec2t_order_2_point(group));
+    const int len = (group->poly[0] + 7) / 8;
+    unsigned char secret[8 * EC2_WORDS], expected[8 * EC2_WORDS];
+    BIGNUM *k = ec2t_bn(), *rest = ec2t_bn();
+    EC_POINT *r = ec2t_point(group);
+    EC_KEY *key = ec2t_key(group, NULL);
+
+    EC2T_MUST(BN_lshift(k, ec2t_random_bits(600), bits - 600) && BN_sub(k, k, ec2t_random_bits(600))
+        && BN_nnmod(rest, k, points, ec2t_ctx) && EC_KEY_set_private_key(key, k));
+    if (!TEST_true(EC_POINT_mul(group, r, k, NULL, NULL, NULL))
+        || !ec2t_same_point(r, ec2t_plain_mul(group, rest, group->generator)))
+        return 0;
+    BN_set_negative(k, 1);
+    BN_set_negative(rest, 1);
+    return TEST_true(EC_POINT_mul(group, r, NULL, p, k, NULL))
+        && ec2t_same_point(r, ec2t_plain_mul(group, rest, p))
+        && TEST_int_eq(ECDH_compute_key(secret, len, p, key, NULL), len)
+        && TEST_int_eq(BN_bn2binpad(r->X, expected, len), len)
+        && TEST_mem_eq(secret, len, expected, len);
+}
+
+/* The true cofactor serves, and B-571 gets a scalar of 4 MB. */
+static int test_long_scalar(int i)
+{
+    const EC2_CURVE *curve = &ossl_ec2_curves[i];
+    const BIGNUM *n;
+    EC_GROUP *group;
+
+    ec2t_start(i);
+    group = ec2t_builtin_group(curve);
+    n = ec2t_sum(group->order, 0);
+    EC2T_MUST(EC_GROUP_set_generator(group, group->generator, n, ec2t_word(1)));
+    return ec2t_finish(takes_long_scalar(group, ec2t_product(n, ec2t_word(curve->h)),
+        strcmp(curve->name, "sect571r1") == 0 ? 32 << 20 : 1600 + 997 * i));
+}
+
+static int test_long_scalar_unlisted(void)
+{
+    const int most = 32 * 5 * 64;
+    const BIGNUM *points, *false_order;
+    EC_GROUP *group;
+    int ok;
+
+    ec2t_start(0);
+    group = new_unlisted();
+    points = ec2t_product(group->order, ec2t_word(4));
+    false_order = ec2t_sum(group->order, 2);
+    ok = takes_long_scalar(group, points, 1 << 20)
+        && TEST_true(EC_GROUP_set_generator(group, group->generator, false_order, ec2t_word(4)))
+        && takes_long_scalar(group, points, most)
+        && TEST_false(EC_POINT_mul(group, ec2t_point(group), ec2t_power(most), NULL, NULL, NULL))
+        && TEST_int_eq(ERR_GET_REASON(ERR_get_error()), EC_R_INVALID_GROUP_ORDER)
+        /* No cofactor can be guessed for this order, and then there is no limit. */
+        && TEST_true(EC_GROUP_set_generator(group, group->generator, ec2t_word(5), NULL))
+        && takes_long_scalar(group, points, 2 * most)
+        && TEST_true(EC_GROUP_set_generator(group, group->generator, ec2t_word(4), ec2t_word(2)))
+        && takes_long_scalar(group, points, most);
+    return ec2t_finish(ok);
+}
+
 #ifndef OPENSSL_NO_DEPRECATED_3_0
 static int test_precompute(void)
 {
@@ -339,6 +448,9 @@ int setup_tests(void)
     ADD_ALL_TESTS(test_dstu, OSSL_NELEM(dstu));
     ADD_ALL_TESTS(test_random_curve, 22 * ec2t_rounds());
     ADD_TEST(test_legacy_groups);
+    ADD_TEST(test_earned_table);
+    ADD_ALL_TESTS(test_long_scalar, (int)ossl_ec2_curve_count);
+    ADD_TEST(test_long_scalar_unlisted);
     ADD_ALL_TESTS(test_impostor, ec2t_curve_count());
     ADD_ALL_TESTS(test_false_cofactor, (int)ossl_ec2_curve_count);
     ADD_ALL_TESTS(test_twin, ec2t_curve_count());

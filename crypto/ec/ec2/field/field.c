@@ -6,6 +6,8 @@
 #include "../kernel/wipe.h"
 #include "field.h"
 
+static const EC2_ELEMENT z_element = { { 2 } };
+
 static void flip_bit(uint64_t *a, int i)
 {
     a[i / 64] ^= (uint64_t)1 << (i % 64);
@@ -61,7 +63,6 @@ static int is_prime_var(int p)
  */
 int ossl_ec2_field_is_irreducible_var(const EC2_GF *f)
 {
-    static const EC2_ELEMENT z_element = { { 2 } };
     const int m = f->field->m;
     EC2_BLOCK z, power, u, t;
     int d, done = 0;
@@ -88,6 +89,17 @@ int ossl_ec2_field_is_irreducible_var(const EC2_GF *f)
     ec2_load_one(f, &u);
     ec2_add(f, &t, &t, &u);
     return ec2_first_is_zero(f, &t) != 0;
+}
+
+int ossl_ec2_field_prove_var(EC2_FIELD *field, const EC2_GF *f)
+{
+    EC2_BLOCK root;
+
+    if (!ossl_ec2_field_is_irreducible_var(f))
+        return 0;
+    ossl_ec2_load_sqrt(f, &root, &z_element);
+    ec2_store(f, &field->sqrt_z, &root);
+    return 1;
 }
 
 static EC2_NOINLINE void divide(const EC2_GF *f, EC2_ELEMENT *r, const EC2_ELEMENT *a,
@@ -131,7 +143,7 @@ void ossl_ec2_load_sqrt(const EC2_GF *f, EC2_BLOCK *r, const EC2_ELEMENT *a)
     EC2_BLOCK t;
     int i;
 
-    if (field->id < 0) {
+    if (!ec2_is_proved(field)) {
         ec2_load(f, r, a);
         f->ops->sqr(f, r, r, field->m - 1);
         return;
@@ -239,21 +251,53 @@ static void solve(const EC2_FIELD *field, uint64_t *r, const uint64_t *c)
     }
 }
 
+/* The sum of c^(4^i) for i from 0 to (m - 1) / 2. */
+static void half_trace(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *c)
+{
+    int i;
+
+    ec2_copy(f, r, c);
+    for (i = 0; i < f->field->m / 2; i++) {
+        f->ops->sqr(f, r, r, 2);
+        ec2_add(f, r, r, c);
+    }
+}
+
+/*
+ * IEEE 1363, A.4.7, with a fixed t of trace 1 in place of a random one.  By Newton's
+ * identities t = z^(m - e) will do, for the highest odd exponent e of f.
+ */
+static void solve_even_degree(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *c)
+{
+    const int m = f->field->m, *e = f->field->exponents;
+    EC2_ELEMENT element = { { 0 } };
+    EC2_BLOCK t, sum, term;
+    int i;
+
+    while (*e % 2 == 0 && *e != 0)
+        e++;
+    ec2_load(f, r, &element);
+    flip_bit(element.w, (m - *e) % m);
+    ec2_load(f, &t, &element);
+    ec2_copy(f, &sum, &t);
+    for (i = 1; i < m; i++) {
+        ec2_sqr(f, r, r);
+        ec2_sqr(f, &sum, &sum);
+        ec2_mul(f, &term, &sum, c);
+        ec2_add(f, r, r, &term);
+        ec2_add(f, &sum, &sum, &t);
+    }
+}
+
 void ossl_ec2_solve_quadratic(const EC2_GF *f, EC2_ELEMENT *r, const EC2_ELEMENT *c)
 {
-    EC2_BLOCK term, sum;
-    int i;
+    EC2_BLOCK term, root;
 
     if (f->field->solver != NULL) {
         solve(f->field, r->w, c->w);
         return;
     }
-    /* The half-trace: the sum of c^(4^i) for i from 0 to (m - 1) / 2. */
     ec2_load(f, &term, c);
-    ec2_copy(f, &sum, &term);
-    for (i = 0; i < f->field->m / 2; i++) {
-        f->ops->sqr(f, &sum, &sum, 2);
-        ec2_add(f, &sum, &sum, &term);
-    }
-    ec2_store(f, r, &sum);
+    (f->field->m % 2 == 1 ? half_trace : solve_even_degree)(f, &root, &term);
+    ec2_store(f, r, &root);
 }

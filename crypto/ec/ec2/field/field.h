@@ -45,6 +45,20 @@ EC2_INLINE const EC2_FIELD *ec2_builtin_field(const int *exponents)
 void ossl_ec2_field_init_var(EC2_FIELD *field, const int *exponents);
 /* Until this returns 1, only sums, products and squares mean anything. */
 int ossl_ec2_field_is_irreducible_var(const EC2_GF *f);
+/* The same for f's own field, which it then marks as proved by setting its sqrt_z. */
+int ossl_ec2_field_prove_var(EC2_FIELD *field, const EC2_GF *f);
+
+EC2_INLINE int ec2_is_proved(const EC2_FIELD *field)
+{
+    return field->id >= 0 || ec2_words_zero(field->sqrt_z.w, field->words) == 0;
+}
+
+/* Whether these are the falling exponents of a trinomial or pentanomial that has kernels. */
+EC2_INLINE int ec2_is_polynomial(const int *e)
+{
+    return e[0] > 0 && e[0] <= EC2_MAX_DEGREE && e[1] > 0 && e[1] < e[0]
+        && (e[2] == 0 || (e[2] > 0 && e[2] < e[1] && e[3] > 0 && e[3] < e[2] && e[4] == 0));
+}
 
 /* r = a / b, or 0 if b is 0.  This wipes the stack that it used; the rest do not. */
 void ossl_ec2_field_div(const EC2_GF *f, EC2_ELEMENT *r, const EC2_ELEMENT *a,
@@ -53,10 +67,7 @@ void ossl_ec2_field_div(const EC2_GF *f, EC2_ELEMENT *r, const EC2_ELEMENT *a,
 void ossl_ec2_load_sqrt(const EC2_GF *f, EC2_BLOCK *r, const EC2_ELEMENT *a);
 /* Tr(a), 0 or 1, in a built-in field. */
 uint64_t ossl_ec2_trace(const EC2_FIELD *field, const EC2_ELEMENT *a);
-/*
- * r^2 + r = c, if Tr(c) = 0.  The field is built in, or has odd degree and so a
- * half-trace.
- */
+/* r^2 + r = c, if Tr(c) = 0.  Where m is odd and the field not built in, r is the half-trace. */
 void ossl_ec2_solve_quadratic(const EC2_GF *f, EC2_ELEMENT *r, const EC2_ELEMENT *c);
 
 /* r = a + (mask & b) */

@@ -4,16 +4,14 @@
  */
 
 /*
- * A group keeps its name when its curve or generator is replaced,
- * and callers declare false orders and cofactors, so
- * each call looks at the parameters.  Nothing is remembered: threads share
- * groups, and programs make a new one for every key.
+ * A group keeps its name when its curve or generator is replaced, and callers declare
+ * false orders and cofactors, so each call looks at the parameters.
  */
 
 #include "group.h"
 #include "../curve/index.h"
 #include "../curve/point.h"
-#include "../field/field.h"
+#include "../runtime/field_cache.h"
 #include "../runtime/settings.h"
 /* Last, because it defines macros named mul and sqr. */
 #include "../../../bn/bn_local.h"
@@ -21,15 +19,6 @@
 static int is_ours(const EC_GROUP *group)
 {
     return (group->meth->flags & EC2_METHOD_FLAG) != 0 && ossl_ec2_backend() != EC2_BACKEND_LEGACY;
-}
-
-/* A failed EC_GROUP_set_curve() can leave anything in group->poly. */
-static int has_polynomial(const EC_GROUP *group)
-{
-    const int *poly = group->poly;
-
-    return is_ours(group) && poly[0] >= 2 && poly[0] <= EC2_MAX_DEGREE && poly[1] > 0
-        && (poly[2] == 0 || (poly[2] > 0 && poly[3] > 0 && poly[4] == 0));
 }
 
 #define LIMBS_PER_WORD (64 / BN_BITS2)
@@ -81,6 +70,23 @@ const EC2_CURVE *ossl_ec2_builtin(const EC_GROUP *group)
     return *curve;
 }
 
+/* BN_GF2m_poly2arr() visits every bit, and takes as long as several products. */
+int ossl_ec2_exponents(int exponents[5], const BIGNUM *p)
+{
+    int terms = 0, i, bit;
+    uint64_t limb;
+
+    for (i = p->top - 1; i >= 0; i--) {
+        for (limb = p->d[i]; limb != 0; limb ^= (uint64_t)1 << bit) {
+            if (terms == 5)
+                return 0;
+            bit = 63 - __builtin_clzll(limb);
+            exponents[terms++] = BN_BITS2 * i + bit;
+        }
+    }
+    return (terms == 3 || terms == 5) && exponents[terms - 1] == 0 ? terms : 0;
+}
+
 int ossl_ec2_view_ring(EC2_VIEW *view, const EC_GROUP *group)
 {
     const EC2_CURVE *builtin = ossl_ec2_builtin(group);
@@ -91,12 +97,10 @@ int ossl_ec2_view_ring(EC2_VIEW *view, const EC_GROUP *group)
         ossl_ec2_single(&view->e, builtin);
         return 1;
     }
-    if (group == NULL || !has_polynomial(group))
+    /* A failed EC_GROUP_set_curve() can leave anything in group->poly. */
+    if (group == NULL || !is_ours(group) || !ec2_is_polynomial(group->poly))
         return 0;
-    if ((field = ec2_builtin_field(group->poly)) == NULL) {
-        ossl_ec2_field_init_var(&view->field, group->poly);
-        field = &view->field;
-    }
+    field = ossl_ec2_find_ring(&view->field, group->poly);
     ec2_wipe(curve, sizeof(*curve));
     curve->id = -1;
     curve->field = field;
@@ -115,7 +119,7 @@ int ossl_ec2_view_prove(EC2_VIEW *view)
         return 1;
     /* With b = 0 the curve is singular. */
     if (ec2_words_zero(curve->b.w, curve->field->words) != 0
-        || (curve->field->id < 0 && !ossl_ec2_field_is_irreducible_var(&view->e.gf)))
+        || !ossl_ec2_prove_ring(&view->field, &view->e.gf))
         return 0;
     ossl_ec2_load_sqrt(&view->e.gf, &root, &curve->b);
     ec2_store(&view->e.gf, &curve->sqrt_b, &root);

@@ -25,6 +25,8 @@ typedef struct {
  * true cofactor, which need not be the one that the group declares.
  */
 const EC2_CURVE *ossl_ec2_builtin(const EC_GROUP *group);
+/* Lists the terms of p, falling.  Returns their number, or 0 unless it is 3 or 5 and p is odd. */
+int ossl_ec2_exponents(int exponents[5], const BIGNUM *p);
 /* Good for sums and products, even if the polynomial is reducible. */
 int ossl_ec2_view_ring(EC2_VIEW *view, const EC_GROUP *group);
 /* Makes such a view good for all arithmetic that needs no order. */

@@ -32,6 +32,15 @@ static void group_clear_finish(EC_GROUP *group)
     ossl_ec_GF2m_simple_group_clear_finish(group);
 }
 
+static int group_set_curve(EC_GROUP *group, const BIGNUM *p, const BIGNUM *a, const BIGNUM *b,
+    BN_CTX *ctx)
+{
+    const int ok = ossl_ec_GF2m_simple_group_set_curve(group, p, a, b, ctx);
+
+    ossl_ec2_group_changed(group);
+    return ok;
+}
+
 static int group_copy(EC_GROUP *dest, const EC_GROUP *src)
 {
     return ossl_ec2_group_share_table(dest, src)
@@ -72,22 +81,7 @@ static int is_on_curve(const EC_GROUP *group, const EC_POINT *point, BN_CTX *ctx
 static int field_div(const EC_GROUP *group, BIGNUM *r, const BIGNUM *a,
     const BIGNUM *b, BN_CTX *ctx)
 {
-    const EC2_FIELD *field = ec2_builtin_field(group->poly);
-    EC2_ELEMENT t[2];
-    EC2_VIEW view;
-    int ok;
-
-    /* Proving any other polynomial irreducible would eat the gain. */
-    if (field != NULL && ossl_ec2_view_ring(&view, group) && !BN_is_zero(b)
-        && ossl_ec2_load_element(field, &t[0], a)
-        && ossl_ec2_load_element(field, &t[1], b)) {
-        ossl_ec2_field_div(&view.e.gf, &t[0], &t[0], &t[1]);
-        ok = ossl_ec2_bn_from_words(r, t[0].w, field->words);
-    } else {
-        ok = ossl_ec_GF2m_simple_field_div(group, r, a, b, ctx);
-    }
-    ec2_wipe(t, sizeof(t));
-    return ok;
+    return BN_GF2m_mod_div(r, a, b, group->field, ctx);
 }
 
 static int set_compressed_coordinates(const EC_GROUP *group, EC_POINT *point,
@@ -100,8 +94,7 @@ static int set_compressed_coordinates(const EC_GROUP *group, EC_POINT *point,
 
     if (x != NULL && ossl_ec2_view_ring(&view, group))
         field = view.e.curve->field;
-    if (field == NULL || (field->id < 0 && field->m % 2 == 0)
-        || !ossl_ec2_load_element(field, &p.x, x)
+    if (field == NULL || !ossl_ec2_load_element(field, &p.x, x)
         || !ossl_ec2_view_prove(&view))
         ok = ossl_ec_GF2m_simple_set_compressed_coordinates(group, point, x,
             y_bit, ctx);
@@ -123,6 +116,7 @@ DEFINE_RUN_ONCE_STATIC(method_init)
     method.flags = (method.flags & ~EC_FLAGS_DEFAULT_OCT) | EC2_METHOD_FLAG;
     method.group_finish = group_finish;
     method.group_clear_finish = group_clear_finish;
+    method.group_set_curve = group_set_curve;
     method.group_copy = group_copy;
     method.point_set_compressed_coordinates = set_compressed_coordinates;
     method.point2oct = ossl_ec_GF2m_simple_point2oct;

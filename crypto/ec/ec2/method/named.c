@@ -19,22 +19,13 @@ static int set_parameters(EC_GROUP *group, const unsigned char *params, size_t l
     const size_t words = (len + 7) / 8;
     uint64_t t[EC2_WORDS];
     size_t i;
-    int terms = 0, bit;
 
     for (i = 0; i < OSSL_NELEM(numbers); i++) {
         ossl_ec2_words_from_bytes(t, words, params + i * len, len);
         if (!ossl_ec2_bn_from_words(numbers[i], t, words))
             return 0;
     }
-    /* BN_GF2m_poly2arr() visits every bit, and would take longer than all this. */
-    ossl_ec2_words_from_bytes(t, words, params, len);
-    for (i = words; i-- > 0;) {
-        for (; t[i] != 0 && terms < 5; t[i] ^= (uint64_t)1 << bit) {
-            bit = 63 - __builtin_clzll(t[i]);
-            group->poly[terms++] = 64 * (int)i + bit;
-        }
-    }
-    group->poly[terms] = -1;
+    group->poly[ossl_ec2_exponents(group->poly, group->field)] = -1;
     group->generator->Z_is_one = 1;
     return BN_one(group->generator->Z);
 }

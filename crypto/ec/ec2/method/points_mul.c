@@ -14,7 +14,10 @@
 #include "group.h"
 #include "precompute.h"
 
-/* The magnitude of a scalar of any length, never reduced. */
+/* How many times the field's length a scalar may have, if a false order keeps it long. */
+#define MAX_UNREDUCED 32
+
+/* The magnitude of a scalar of any length. */
 typedef struct {
     uint64_t *w;
     size_t words;
@@ -35,6 +38,80 @@ static void long_scalar_free(LONG_SCALAR *k)
     ec2_wipe(k->w, k->words * sizeof(*k->w));
     if (k->w != k->room)
         OPENSSL_free(k->w);
+}
+
+/*
+ * Finds an odd n and a number of words such that n 2^(64 low) is a multiple of the curve's
+ * order: its true one if it is built in, and else the one that the group declares.
+ * Returns 1, or 0 on failure, or OSSL_EC2_DECLINED if no curve has so many points.
+ */
+static int find_period(EC2_MODULUS *n, size_t *low, const EC2_CURVE *curve, const EC_GROUP *group,
+    BN_CTX *ctx)
+{
+    BIGNUM *order;
+    EC2_SCALAR odd;
+    int twos = 0, ret = 0;
+
+    BN_CTX_start(ctx);
+    if ((order = BN_CTX_get(ctx)) == NULL
+        || !(curve->h != 0 ? BN_set_word(order, curve->h) : BN_copy(order, group->cofactor) != NULL))
+        goto err;
+    ret = OSSL_EC2_DECLINED;
+    if (BN_is_zero(order) || BN_is_zero(group->order)
+        || BN_num_bits(order) + BN_num_bits(group->order) >= 64 * (EC2_WORDS - 1))
+        goto err;
+    if ((ret = BN_mul(order, order, group->order, ctx)) == 0)
+        goto err;
+    while (!BN_is_bit_set(order, twos))
+        twos++;
+    /* A modulus must be above 1. */
+    ret = BN_rshift(order, order, twos) && (!BN_is_one(order) || BN_set_word(order, 3))
+        && ossl_ec2_bn_to_words(odd.w, EC2_WORDS, order, 64 * EC2_WORDS);
+    if (ret) {
+        ossl_ec2_modulus_init_var(n, odd.w, BN_num_bits(order) / 64 + 1);
+        *low = twos / 64 + 1;
+    }
+err:
+    BN_CTX_end(ctx);
+    return ret;
+}
+
+/*
+ * Makes k short without changing k p, and returns its bits, or 0 on failure.  To reduce all
+ * but the |low| words modulo n is to reduce k modulo n 2^(64 low).  A declared order is
+ * first tried on p.  If it is false, the legacy method is quick and wrong; we refuse.
+ */
+static EC2_NOINLINE size_t shorten(const EC2_SINGLE *e, const EC_GROUP *group, BN_CTX *ctx,
+    LONG_SCALAR *k, const EC2_POINT *p, const EC2_ELEMENT *blind)
+{
+    EC2_MODULUS n;
+    EC2_SCALAR high;
+    EC2_POINT product;
+    size_t low = 0;
+    int found = find_period(&n, &low, e->curve, group, ctx);
+
+    if (found == 0)
+        return 0;
+    if (found == 1 && e->curve->h == 0) {
+        memset(k->room, 0, sizeof(k->room));
+        memcpy(k->room + low, n.n.w, n.words * sizeof(*k->room));
+        ossl_ec2_mul(e, &product, k->room, 64 * low + n.bits, p, blind, EC2_X_ONLY);
+        /* Every honest group passes, so this says nothing of a point. */
+        found = ec2_reveal(product.infinity);
+        ec2_wipe(&product, sizeof(product));
+    }
+    if (found == 1) {
+        ossl_ec2_scalar_reduce(&n, &high, k->w + low, k->words - low);
+        memcpy(k->w + low, high.w, n.words * sizeof(*high.w));
+        ec2_wipe(&high, sizeof(high));
+        return 64 * low + n.bits;
+    }
+    /* Without a cofactor, the legacy method also goes through every bit. */
+    if (BN_is_zero(group->cofactor) || k->words <= MAX_UNREDUCED * (size_t)e->gf.field->words)
+        return 64 * k->words;
+    ERR_raise_data(ERR_LIB_EC, EC_R_INVALID_GROUP_ORDER,
+        "so long a scalar needs the true order and cofactor");
+    return 0;
 }
 
 /*
@@ -60,13 +137,15 @@ int ossl_ec2_job_for_generator(OSSL_LIB_CTX *libctx, EC2_JOB *job, EC2_ITEM *ite
 }
 
 /* r = scalar * point, where no point means a generator of proven order. */
-static int product(EC2_SINGLE *e, OSSL_LIB_CTX *libctx, EC2_POINT *r, const BIGNUM *scalar,
-    const EC_POINT *point)
+static int product(EC2_SINGLE *e, const EC_GROUP *group, BN_CTX *ctx, EC2_POINT *r,
+    const BIGNUM *scalar, const EC_POINT *point)
 {
+    OSSL_LIB_CTX *libctx = ossl_bn_get_libctx(ctx);
     const EC2_FIELD *field = e->gf.field;
     LONG_SCALAR k;
     EC2_SCALAR reduced;
     EC2_ELEMENT blind;
+    size_t bits;
     int ok;
 
     if (point != NULL && !ossl_ec2_load_point(e, r, point))
@@ -77,7 +156,10 @@ static int product(EC2_SINGLE *e, OSSL_LIB_CTX *libctx, EC2_POINT *r, const BIGN
         return 0;
     ok = (point == NULL && find_table(libctx, e)) || ossl_ec2_random_blinds(libctx, field, &blind, 1);
     if (ok && point != NULL) {
-        ossl_ec2_mul(e, r, k.w, ossl_ec2_scalar_bits(field, k.w, k.words), r, &blind, 0);
+        bits = k.w == k.room ? ossl_ec2_scalar_bits(field, k.w, k.words)
+                             : shorten(e, group, ctx, &k, r, &blind);
+        if ((ok = bits != 0))
+            ossl_ec2_mul(e, r, k.w, bits, r, &blind, 0);
     } else if (ok) {
         ossl_ec2_scalar_reduce(&e->curve->n, &reduced, k.w, k.words);
         ossl_ec2_mul_base(e, r, &reduced, &blind, 0);
@@ -92,8 +174,7 @@ static int product(EC2_SINGLE *e, OSSL_LIB_CTX *libctx, EC2_POINT *r, const BIGN
 
 /* The result is written last, so it may be one of the points. */
 static EC2_NOINLINE int points_mul(const EC_GROUP *group, EC_POINT *r, const BIGNUM *scalar,
-    size_t num, const EC_POINT *points[], const BIGNUM *scalars[],
-    OSSL_LIB_CTX *libctx)
+    size_t num, const EC_POINT *points[], const BIGNUM *scalars[], BN_CTX *ctx)
 {
     EC2_VIEW view;
     EC2_SINGLE *e = &view.e;
@@ -110,14 +191,14 @@ static EC2_NOINLINE int points_mul(const EC_GROUP *group, EC_POINT *r, const BIG
         && (!ossl_ec2_view_ring(&view, group) || !ossl_ec2_view_prove(&view)))
         return OSSL_EC2_DECLINED;
 
-    ossl_ec2_find_workspace(libctx, e);
+    ossl_ec2_find_workspace(ossl_bn_get_libctx(ctx), e);
     if (scalar != NULL)
-        ret = product(e, libctx, &sum, scalar,
+        ret = product(e, group, ctx, &sum, scalar,
             e->curve->n.bits != 0 ? NULL : group->generator);
     for (i = 0; ret == 1 && i < num; i++) {
         const int first = i == 0 && scalar == NULL;
 
-        ret = product(e, libctx, first ? &sum : &term, scalars[i], points[i]);
+        ret = product(e, group, ctx, first ? &sum : &term, scalars[i], points[i]);
         if (ret == 1 && !first)
             ossl_ec2_add(e, &sum, &sum, &term);
     }
@@ -132,9 +213,11 @@ static EC2_NOINLINE int points_mul(const EC_GROUP *group, EC_POINT *r, const BIG
 int ossl_ec2_points_mul(const EC_GROUP *group, EC_POINT *r, const BIGNUM *scalar,
     size_t num, const EC_POINT *points[], const BIGNUM *scalars[], BN_CTX *ctx)
 {
-    const int ret = points_mul(group, r, scalar, num, points, scalars,
-        ossl_bn_get_libctx(ctx));
+    int ret;
 
+    if (scalar != NULL)
+        ossl_ec2_group_count_use(group, ctx);
+    ret = points_mul(group, r, scalar, num, points, scalars, ctx);
     ossl_ec2_wipe_stack_and_registers();
     return ret != OSSL_EC2_DECLINED
         ? ret

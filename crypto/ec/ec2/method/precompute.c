@@ -3,7 +3,13 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
+/*
+ * Tables for the generators of groups that are not built in.  Such a generator may be
+ * secret, so its table belongs to the group and its copies, and is wiped with the last.
+ */
+
 #include "precompute.h"
+#include "crypto/bn.h"
 #include "internal/refcount.h"
 #include "../curve/mul.h"
 #include "../curve/plan.h"
@@ -15,27 +21,26 @@
 /* Below this a table saves nothing. */
 #define MIN_ORDER_BITS 32
 
-/*
- * Hangs from group->field_data1.  It never changes, so copies of a group share
- * it; it is used only while the group still has the parameters in |view|.
- */
+/* Never changes, and is used only while a group has the parameters in |view|. */
 typedef struct {
-    CRYPTO_REF_COUNT references;
     EC2_VIEW view;
     EC2_OWNED_TABLE *table;
 } PRECOMPUTED;
 
+/*
+ * Hangs from field_data1 of a group that has a generator and is not built in.  Its
+ * copies share it until they change, and threads share those, so it is all atomic.
+ */
+typedef struct {
+    CRYPTO_REF_COUNT references;
+    size_t uses;
+    PRECOMPUTED *pre;
+} SHARED;
+
 static void precomputed_free(PRECOMPUTED *pre)
 {
-    int references;
-
-    if (pre == NULL)
-        return;
-    CRYPTO_DOWN_REF(&pre->references, &references);
-    if (references > 0)
-        return;
-    CRYPTO_FREE_REF(&pre->references);
-    ossl_ec2_table_free(pre->table);
+    if (pre != NULL)
+        ossl_ec2_table_free(pre->table);
     OPENSSL_clear_free(pre, sizeof(*pre));
 }
 
@@ -52,7 +57,7 @@ static int prove_order(EC2_VIEW *view, const EC_GROUP *group, BN_CTX *ctx)
         && ossl_ec2_load_point(&view->e, g, group->generator) && g->infinity == 0
         && ossl_ec2_bn_to_words(n.w, words, group->order, bits)
         && BN_check_prime(group->order, ctx, NULL) == 1
-        && ossl_ec2_random_blinds(group->libctx, view->curve.field, &blind, 1);
+        && ossl_ec2_random_blinds(ossl_bn_get_libctx(ctx), view->curve.field, &blind, 1);
     if (ok) {
         ossl_ec2_mul(&view->e, &product, n.w, bits, g, &blind, EC2_X_ONLY);
         ossl_ec2_modulus_init_var(&view->curve.n, n.w, words);
@@ -64,59 +69,105 @@ static int prove_order(EC2_VIEW *view, const EC_GROUP *group, BN_CTX *ctx)
     return ok;
 }
 
+/* Raises no error.  Copies that race both build the table, and the loser frees its own. */
+static EC2_NOINLINE void build(SHARED *shared, const EC_GROUP *group, BN_CTX *ctx)
+{
+    PRECOMPUTED *pre, *none = NULL;
+
+    if (__atomic_load_n(&shared->pre, __ATOMIC_RELAXED) != NULL)
+        return;
+    ERR_set_mark();
+    if ((pre = OPENSSL_zalloc(sizeof(*pre))) != NULL && ossl_ec2_view_ring(&pre->view, group)
+        && pre->view.e.curve->id < 0 && ossl_ec2_view_prove(&pre->view) && prove_order(&pre->view, group, ctx))
+        pre->table = ossl_ec2_table_new(&pre->view.e, &pre->view.curve.g, EC2_SINGLE_WINDOW, 0);
+    if (pre == NULL || pre->table == NULL
+        || !__atomic_compare_exchange_n(&shared->pre, &none, pre, 0, __ATOMIC_RELEASE,
+            __ATOMIC_RELAXED))
+        precomputed_free(pre);
+    ERR_pop_to_mark();
+}
+
 /* Like the legacy method, this succeeds even if it leaves no table. */
 int ossl_ec2_group_precompute(EC_GROUP *group, BN_CTX *ctx)
 {
-    PRECOMPUTED *pre;
     EC2_SINGLE e;
 
-    if (ossl_ec2_builtin(group) != NULL || ossl_ec2_group_precomputed(&e, group))
+    if (ossl_ec2_group_precomputed(&e, group))
         return 1;
-    ossl_ec2_group_drop_table(group);
-    ERR_set_mark();
-    pre = OPENSSL_zalloc(sizeof(*pre));
-    if (pre == NULL || !CRYPTO_NEW_REF(&pre->references, 1)) {
-        OPENSSL_free(pre);
-    } else {
-        if (ossl_ec2_view_ring(&pre->view, group) && ossl_ec2_view_prove(&pre->view)
-            && prove_order(&pre->view, group, ctx))
-            pre->table = ossl_ec2_table_new(&pre->view.e, &pre->view.curve.g,
-                EC2_SINGLE_WINDOW, 0);
-        if (pre->table != NULL)
-            group->field_data1 = pre;
-        else
-            precomputed_free(pre);
-    }
-    ERR_pop_to_mark();
+    ossl_ec2_group_changed(group);
+    if (group->field_data1 != NULL)
+        build(group->field_data1, group, ctx);
     return 1;
+}
+
+/* The test of the order draws random numbers, which would upset a replaced generator. */
+void ossl_ec2_group_count_use(const EC_GROUP *group, BN_CTX *ctx)
+{
+    SHARED *shared = group->field_data1;
+
+    if (shared != NULL
+        && __atomic_load_n(&shared->uses, __ATOMIC_RELAXED) < EC2_USES_BEFORE_OWN_TABLE
+        && ossl_ec2_backend() != EC2_BACKEND_LEGACY
+        && ossl_ec2_random_is_stock(ossl_bn_get_libctx(ctx))
+        && __atomic_add_fetch(&shared->uses, 1, __ATOMIC_RELAXED) == EC2_USES_BEFORE_OWN_TABLE)
+        build(shared, group, ctx);
 }
 
 int ossl_ec2_group_precomputed(EC2_SINGLE *e, const EC_GROUP *group)
 {
-    const PRECOMPUTED *pre = group->field_data1;
+    const SHARED *shared = group->field_data1;
+    const PRECOMPUTED *pre;
 
-    if (pre == NULL || ossl_ec2_backend() == EC2_BACKEND_LEGACY
-        || !ossl_ec2_group_is(group, &pre->view.curve))
+    if (shared == NULL || (pre = __atomic_load_n(&shared->pre, __ATOMIC_ACQUIRE)) == NULL
+        || ossl_ec2_backend() == EC2_BACKEND_LEGACY || !ossl_ec2_group_is(group, &pre->view.curve))
         return 0;
     *e = pre->view.e;
     e->table = &pre->table->table;
     return 1;
 }
 
+/* If memory is short, the group goes without. */
+void ossl_ec2_group_changed(EC_GROUP *group)
+{
+    SHARED *shared;
+
+    if ((group->meth->flags & EC2_METHOD_FLAG) == 0)
+        return;
+    ossl_ec2_group_drop_table(group);
+    if (group->generator == NULL || ossl_ec2_builtin(group) != NULL)
+        return;
+    ERR_set_mark();
+    if ((shared = OPENSSL_zalloc(sizeof(*shared))) != NULL && CRYPTO_NEW_REF(&shared->references, 1))
+        group->field_data1 = shared;
+    else
+        OPENSSL_free(shared);
+    ERR_pop_to_mark();
+}
+
 int ossl_ec2_group_share_table(EC_GROUP *dest, const EC_GROUP *src)
 {
-    PRECOMPUTED *pre = src->field_data1;
+    SHARED *shared = src->field_data1;
     int references;
 
     ossl_ec2_group_drop_table(dest);
-    if (pre != NULL && CRYPTO_UP_REF(&pre->references, &references) <= 0)
+    if (shared != NULL && CRYPTO_UP_REF(&shared->references, &references) <= 0)
         return 0;
-    dest->field_data1 = pre;
+    dest->field_data1 = shared;
     return 1;
 }
 
 void ossl_ec2_group_drop_table(EC_GROUP *group)
 {
-    precomputed_free(group->field_data1);
+    SHARED *shared = group->field_data1;
+    int references;
+
+    if (shared == NULL)
+        return;
     group->field_data1 = NULL;
+    CRYPTO_DOWN_REF(&shared->references, &references);
+    if (references > 0)
+        return;
+    CRYPTO_FREE_REF(&shared->references);
+    precomputed_free(shared->pre);
+    OPENSSL_free(shared);
 }

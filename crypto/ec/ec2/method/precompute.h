@@ -10,7 +10,12 @@
 
 #include "convert.h"
 
+/* By then a table would have saved what it costs, most of which is the test of the order. */
+#define EC2_USES_BEFORE_OWN_TABLE 128
+
 int ossl_ec2_group_precompute(EC_GROUP *group, BN_CTX *ctx);
+/* Counts a multiple of the generator, and builds the table once those have paid for it. */
+void ossl_ec2_group_count_use(const EC_GROUP *group, BN_CTX *ctx);
 /* Returns 0 unless the group has a table, and still the parameters that it is for. */
 int ossl_ec2_group_precomputed(EC2_SINGLE *e, const EC_GROUP *group);
 int ossl_ec2_group_share_table(EC_GROUP *dest, const EC_GROUP *src);

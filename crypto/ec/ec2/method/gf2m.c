@@ -1,0 +1,283 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/*
+ * The BN_GF2m functions, on the kernels for single operations.  These take a trinomial
+ * or a pentanomial, with operands that are reduced and not negative; beyond products
+ * and squares, they need it to be irreducible.  The stock code gets everything else.
+ *
+ * Time depends on the operands' numbers of limbs and on the result's, and on whether
+ * there is a result.  It needs no blinding.
+ */
+
+#include "group.h"
+#include "crypto/bn_gf2m.h"
+#include "../kernel/wipe.h"
+#include "../runtime/field_cache.h"
+#include "../runtime/settings.h"
+/* Last, because it defines macros named mul and sqr. */
+#include "../../../bn/bn_local.h"
+
+#define LIMBS_PER_WORD (64 / BN_BITS2)
+
+typedef enum {
+    MULTIPLY,
+    SQUARE,
+    DIVIDE,
+    ROOT,
+    SOLVE
+} OPERATION;
+
+/*
+ * A product takes less time than the conversions of convert.h, which hide an operand's
+ * number of limbs.  These two do not, any more than stock does.
+ */
+EC2_INLINE int load(const EC2_FIELD *field, EC2_ELEMENT *r, const BIGNUM *a)
+{
+    const int last = field->words - 1;
+    int i;
+
+    if (a->top > field->words * LIMBS_PER_WORD)
+        return 0;
+    for (i = 0; i <= last; i++) {
+        const int at = i * LIMBS_PER_WORD;
+
+        r->w[i] = at < a->top ? a->d[at] : 0;
+        if (LIMBS_PER_WORD == 2 && at + 1 < a->top)
+            r->w[i] |= (uint64_t)a->d[at + 1] << 32;
+    }
+    /* Every honest secret is reduced. */
+    return ec2_reveal(ec2_mask_zero(r->w[last] >> 1 >> ((field->m - 1) % 64)));
+}
+
+EC2_INLINE int store(const EC2_FIELD *field, BIGNUM *r, const EC2_ELEMENT *a)
+{
+    const int limbs = field->words * LIMBS_PER_WORD;
+    int top = 0, i;
+
+    if (r->dmax < limbs && bn_wexpand(r, limbs) == NULL)
+        return 0;
+    for (i = 0; i < limbs; i++) {
+        const BN_ULONG limb = (BN_ULONG)(a->w[i / LIMBS_PER_WORD] >> (i % LIMBS_PER_WORD * BN_BITS2));
+
+        r->d[i] = limb;
+        top ^= (int)~ec2_mask_zero(limb) & (top ^ (i + 1));
+    }
+    EC2_DECLASSIFY(&top, sizeof(top)); /* every BIGNUM shows it */
+    r->top = top;
+    return 1;
+}
+
+static EC2_NOINLINE int square(const EC2_GF *f, BIGNUM *r, const BIGNUM *a)
+{
+    EC2_ELEMENT x;
+    EC2_BLOCK s;
+
+    if (!load(f->field, &x, a))
+        return OSSL_EC2_DECLINED;
+    ec2_load(f, &s, &x);
+    ec2_sqr(f, &s, &s);
+    ec2_store(f, &x, &s);
+    return store(f->field, r, &x);
+}
+
+static EC2_NOINLINE int multiply(const EC2_GF *f, BIGNUM *r, const BIGNUM *a, const BIGNUM *b)
+{
+    EC2_ELEMENT x, y;
+    EC2_BLOCK s, t;
+
+    if (!load(f->field, &x, a) || !load(f->field, &y, b))
+        return OSSL_EC2_DECLINED;
+    ec2_load(f, &s, &x);
+    ec2_load(f, &t, &y);
+    ec2_mul(f, &s, &s, &t);
+    ec2_store(f, &x, &s);
+    return store(f->field, r, &x);
+}
+
+/*
+ * The stack that those two use: their variables, some frames, and a kernel's spills, which
+ * grow as the square of the words.  To wipe EC2_SHALLOW would double the time of a squaring.
+ */
+static size_t product_stack(const EC2_FIELD *field, size_t operands)
+{
+    return operands * (sizeof(EC2_ELEMENT) + sizeof(EC2_BLOCK)) + 256
+        + 24 * field->words * field->words;
+}
+
+/* Replaces c by an r with r^2 + r = c, or returns 0 if there is none. */
+static EC2_NOINLINE int solve(const EC2_GF *f, EC2_ELEMENT *c)
+{
+    EC2_BLOCK difference, r;
+
+    ec2_load(f, &difference, c);
+    ossl_ec2_solve_quadratic(f, c, c);
+    /* Stock gives the half-trace, which is the root of trace 0.  For an even m it gives either. */
+    if (f->field->id >= 0 && f->field->m % 2 == 1)
+        c->w[0] ^= ossl_ec2_trace(f->field, c);
+    ec2_load(f, &r, c);
+    ec2_add(f, &difference, &difference, &r);
+    ec2_sqr(f, &r, &r);
+    ec2_add(f, &difference, &difference, &r);
+    /* The caller learns this from the error. */
+    return ec2_reveal(ec2_first_is_zero(f, &difference));
+}
+
+static EC2_NOINLINE int compute(OPERATION operation, const EC2_GF *f, BIGNUM *r, const BIGNUM *a,
+    const BIGNUM *b)
+{
+    EC2_ELEMENT x, y;
+    EC2_BLOCK s;
+
+    if (!load(f->field, &x, a) || (b != NULL && !load(f->field, &y, b)))
+        return OSSL_EC2_DECLINED;
+    switch (operation) {
+    case DIVIDE:
+        /* The caller learns this from the failure. */
+        if (ec2_reveal(ec2_words_zero(y.w, f->field->words)))
+            return OSSL_EC2_DECLINED;
+        ossl_ec2_field_div(f, &x, &x, &y);
+        break;
+    case ROOT:
+        ossl_ec2_load_sqrt(f, &s, &x);
+        ec2_store(f, &x, &s);
+        break;
+    default:
+        if (!solve(f, &x)) {
+            ERR_raise(ERR_LIB_BN, BN_R_NO_SOLUTION);
+            return 0;
+        }
+    }
+    return store(f->field, r, &x);
+}
+
+/* Stock leaves the sign of r as it was, or copies a's, so signs are left to it. */
+EC2_INLINE int modulo(OPERATION operation, BIGNUM *r, const BIGNUM *a, const BIGNUM *b,
+    const int *exponents)
+{
+    EC2_FIELD room;
+    EC2_CURVE curve; /* only its field matters */
+    EC2_SINGLE e;
+    int ret = OSSL_EC2_DECLINED;
+
+    if (exponents == NULL || !ec2_is_polynomial(exponents) || r->neg || a->neg
+        || (b != NULL && b->neg) || ossl_ec2_backend() == EC2_BACKEND_LEGACY)
+        return OSSL_EC2_DECLINED;
+    curve.field = ossl_ec2_find_ring(&room, exponents);
+    ossl_ec2_single(&e, &curve);
+    if (operation == SQUARE) {
+        ret = square(&e.gf, r, a);
+        ossl_ec2_wipe_stack(product_stack(curve.field, 1));
+    } else if (operation == MULTIPLY) {
+        ret = multiply(&e.gf, r, a, b);
+        ossl_ec2_wipe_stack(product_stack(curve.field, 2));
+    } else {
+        if (ossl_ec2_prove_ring(&room, &e.gf))
+            ret = compute(operation, &e.gf, r, a, b);
+        ossl_ec2_wipe_stack(EC2_DEEP);
+    }
+    return ret;
+}
+
+EC2_INLINE int modulo_bignum(OPERATION operation, BIGNUM *r, const BIGNUM *a, const BIGNUM *b,
+    const BIGNUM *p)
+{
+    int exponents[5];
+
+    return !p->neg && ossl_ec2_exponents(exponents, p) != 0
+        ? modulo(operation, r, a, b, exponents)
+        : OSSL_EC2_DECLINED;
+}
+
+/* To divide, stock reads on past the exponent 0, as far as a -1. */
+static const int *terminated(const int *exponents)
+{
+    return ec2_is_polynomial(exponents) && exponents[exponents[2] == 0 ? 3 : 5] == -1 ? exponents
+                                                                                      : NULL;
+}
+
+int BN_GF2m_mod_mul(BIGNUM *r, const BIGNUM *a, const BIGNUM *b, const BIGNUM *p, BN_CTX *ctx)
+{
+    const int ret = modulo_bignum(MULTIPLY, r, a, b, p);
+
+    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_mul(r, a, b, p, ctx);
+}
+
+int BN_GF2m_mod_mul_arr(BIGNUM *r, const BIGNUM *a, const BIGNUM *b, const int p[], BN_CTX *ctx)
+{
+    const int ret = modulo(MULTIPLY, r, a, b, p);
+
+    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_mul_arr(r, a, b, p, ctx);
+}
+
+int BN_GF2m_mod_sqr(BIGNUM *r, const BIGNUM *a, const BIGNUM *p, BN_CTX *ctx)
+{
+    const int ret = modulo_bignum(SQUARE, r, a, NULL, p);
+
+    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_sqr(r, a, p, ctx);
+}
+
+int BN_GF2m_mod_sqr_arr(BIGNUM *r, const BIGNUM *a, const int p[], BN_CTX *ctx)
+{
+    const int ret = modulo(SQUARE, r, a, NULL, p);
+
+    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_sqr_arr(r, a, p, ctx);
+}
+
+int BN_GF2m_mod_inv(BIGNUM *r, const BIGNUM *a, const BIGNUM *p, BN_CTX *ctx)
+{
+    const int ret = modulo_bignum(DIVIDE, r, BN_value_one(), a, p);
+
+    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_inv(r, a, p, ctx);
+}
+
+int BN_GF2m_mod_inv_arr(BIGNUM *r, const BIGNUM *a, const int p[], BN_CTX *ctx)
+{
+    const int ret = modulo(DIVIDE, r, BN_value_one(), a, terminated(p));
+
+    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_inv_arr(r, a, p, ctx);
+}
+
+int BN_GF2m_mod_div(BIGNUM *r, const BIGNUM *a, const BIGNUM *b, const BIGNUM *p, BN_CTX *ctx)
+{
+    const int ret = modulo_bignum(DIVIDE, r, a, b, p);
+
+    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_div(r, a, b, p, ctx);
+}
+
+int BN_GF2m_mod_div_arr(BIGNUM *r, const BIGNUM *a, const BIGNUM *b, const int p[], BN_CTX *ctx)
+{
+    const int ret = modulo(DIVIDE, r, a, b, terminated(p));
+
+    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_div_arr(r, a, b, p, ctx);
+}
+
+int BN_GF2m_mod_sqrt(BIGNUM *r, const BIGNUM *a, const BIGNUM *p, BN_CTX *ctx)
+{
+    const int ret = modulo_bignum(ROOT, r, a, NULL, p);
+
+    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_sqrt(r, a, p, ctx);
+}
+
+int BN_GF2m_mod_sqrt_arr(BIGNUM *r, const BIGNUM *a, const int p[], BN_CTX *ctx)
+{
+    const int ret = modulo(ROOT, r, a, NULL, p);
+
+    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_sqrt_arr(r, a, p, ctx);
+}
+
+int BN_GF2m_mod_solve_quad(BIGNUM *r, const BIGNUM *a, const BIGNUM *p, BN_CTX *ctx)
+{
+    const int ret = modulo_bignum(SOLVE, r, a, NULL, p);
+
+    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_solve_quad(r, a, p, ctx);
+}
+
+int BN_GF2m_mod_solve_quad_arr(BIGNUM *r, const BIGNUM *a, const int p[], BN_CTX *ctx)
+{
+    const int ret = modulo(SOLVE, r, a, NULL, p);
+
+    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_solve_quad_arr(r, a, p, ctx);
+}

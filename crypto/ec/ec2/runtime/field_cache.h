@@ -1,0 +1,26 @@
+/*
+ * Copyright 2026 The ec2-batch Authors.
+ * SPDX-License-Identifier: Apache-2.0
+ */
+
+/*
+ * Remembers the constants and proofs of the last few fields that are not built in.
+ * A polynomial is public, so the whole process shares them.
+ */
+
+#ifndef OSSL_CRYPTO_EC_EC2_RUNTIME_FIELD_CACHE_H
+#define OSSL_CRYPTO_EC_EC2_RUNTIME_FIELD_CACHE_H
+
+#include "../field/field.h"
+
+#define EC2_CACHED_FIELDS 16
+
+/*
+ * For exponents that pass ec2_is_polynomial(), returns the built-in field, or else
+ * fills and returns |room|.  That is good for sums and products.
+ */
+const EC2_FIELD *ossl_ec2_find_ring(EC2_FIELD *room, const int *exponents);
+/* Whether that ring, in which f computes, is a field.  It is then good for everything. */
+int ossl_ec2_prove_ring(EC2_FIELD *room, const EC2_GF *f);
+
+#endif
