@@ -35,8 +35,8 @@
 #define LOAD_CALLS 128
 
 /* For a thread's entries on one curve, so that with the rest of it they fit in 64 KiB. */
-#define PAGE 4096
-#define ROOM (14 * PAGE)
+#define ROOM_FOR_NONCES (36 * 1024)
+#define ROOM_FOR_KEYS (20 * 1024)
 
 /* Lives in wipe-on-fork pages, and all zero means empty. */
 typedef struct {
@@ -253,18 +253,10 @@ static size_t pace(const EC2_POOL *pool, const EC2_TIME *now)
     return calls < SIZE_MAX ? (size_t)calls : SIZE_MAX;
 }
 
-/* Keys and nonces on one curve share a limit.  If both are in demand, each comes down to half. */
-static size_t size_limit(const EC2_POOLS *pools, const EC2_POOL *pool)
+static size_t size_limit(const EC2_POOL *pool)
 {
-    const EC2_POOL *other = pools->first;
-    size_t room = ROOM - PAGE;
+    const size_t room = pool->task == EC2_TASK_SIGN ? ROOM_FOR_NONCES : ROOM_FOR_KEYS;
 
-    while (other != NULL && (other == pool || other->curve != pool->curve))
-        other = other->next;
-    if (other != NULL && (other->entries != NULL || other->calls >= LOAD_CALLS))
-        room = other->entry_bytes <= ROOM / 2 ? ROOM / 2 : (ROOM - other->entry_bytes) / PAGE * PAGE;
-    if (pool->curve->field->words > EC2_LIMITED_WORDS)
-        room = SIZE_MAX;
     return ossl_ec2_budget_limit(&pool->plan, (room - sizeof(ENTRIES)) / entry_size(pool));
 }
 
@@ -423,7 +415,7 @@ static EC2_AREA *borrow_area(OSSL_LIB_CTX *libctx, EC2_POOLS *pools)
 /* With no scratch to be had, or too little credit, a later call tries again. */
 static int try_to_refill(OSSL_LIB_CTX *libctx, EC2_POOLS *pools, EC2_POOL *pool, EC2_TIME *now)
 {
-    const size_t limit = size_limit(pools, pool), expected = pace(pool, now);
+    const size_t limit = size_limit(pool), expected = pace(pool, now);
     size_t size = limit;
     EC2_AREA *area;
     int ok;

@@ -26,15 +26,16 @@ static int holds_nothing(void)
 static int test_serves_ec_key(int i)
 {
     EC_KEY *key;
-    int size;
+    int size, ok;
 
     EC2P_NEED_POOL();
     ec2p_start(i, EC2_POOL_AUTO);
     key = ec2p_key(CURVE);
     size = (int)ec2p_batch_size(key);
-    return ec2p_finish(TEST_int_eq(ec2p_load(key, KIND(i), size, 0), 0)
-        && holds_nothing()
-        && TEST_int_eq(ec2p_load(key, KIND(i), 2 * size + 1, 0), 2 * size + 1)
+    ok = TEST_int_eq(ec2p_load(key, KIND(i), size, 0), 0) && holds_nothing()
+        && TEST_int_eq(ec2p_use(key, KIND(i), NULL), EC2P_POOLED);
+    size = (int)ec2p_stats(NULL).computed; /* which memory may limit */
+    return ec2p_finish(ok && TEST_int_eq(ec2p_load(key, KIND(i), 2 * size, 0), 2 * size)
         && TEST_uint64_t_eq(ec2p_stats(NULL).refills, 3)
         /* Demand for one kind starts no pool of the other. */
         && TEST_int_eq(ec2p_use(key, KIND(i + EC2P_BACKENDS), NULL), EC2P_SINGLE));
@@ -128,10 +129,10 @@ static int test_load_ends(int i)
     EC2P_NEED_POOL();
     ec2p_start(i, EC2_POOL_AUTO);
     key = ec2p_key(CURVE);
-    size = (int)ec2p_batch_size(key);
+    ok = start_pooling(key, KIND(i));
+    size = (int)ec2p_stats(NULL).computed;
     /* A batch that expires mostly used is replaced, and one mostly unused is not. */
-    ok = start_pooling(key, KIND(i))
-        && TEST_int_eq(ec2p_load(key, KIND(i), size / 2, 0), size / 2)
+    ok = ok && TEST_int_eq(ec2p_load(key, KIND(i), size / 2, 0), size / 2)
         && TEST_int_eq(ec2p_load(key, KIND(i), 1, LIFETIME + 2), 1)
         && TEST_uint64_t_eq(ec2p_stats(NULL).refills, 2)
         && TEST_int_eq(ec2p_load(key, KIND(i), 1, LIFETIME + 2), 0) && holds_nothing();

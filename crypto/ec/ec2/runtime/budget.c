@@ -3,31 +3,28 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
+#include "../curve/batch_plan.h"
 #include "budget.h"
 
 #define ALLOWANCE 8 /* each call earns a single k * G over this */
 
-/* Whatever its size, a batch's inversions cost about so many single k * G. */
-#define INVERSIONS_COST 3
+/* So many single k * G go on what any refill does: inverting, and bringing the table back. */
+#define REFILL_COST 4
 /* So many single k * G build one point of a table, times the bits of n. */
 #define TABLE_POINT_COST 15
 
 /* In cycles, as measured in a virtual machine, where the kernel is dear. */
 #define ENTROPY_COST 5000
-#define MAPPING_COST 20000
+#define MAPPING_COST 72000 /* with its first page, and unmapping it */
 #define PAGE_COST 12000
 #define PAGE 4096
 
-#define MAX_REFILL_COST 2000000 /* under a millisecond */
+#define LIMITED_WORDS 5
+#define MAX_REFILL_COST UINT64_C(2200000) /* under a millisecond */
 
 static uint64_t single_cost(const EC2_BATCH *plan)
 {
     return plan->single.isa->tuning[plan->single.gf.field->id].single_cost;
-}
-
-static uint64_t item_cost(const EC2_BATCH *plan)
-{
-    return plan->isa->tuning[plan->single.gf.field->id].batch_cost;
 }
 
 /* A table has 2^(window - 1) points for each window. */
@@ -41,18 +38,16 @@ void ossl_ec2_budget_earn(EC2_BUDGET *budget, const EC2_BATCH *plan, size_t sing
     budget->credit += single_cost(plan) * (singles + (ALLOWANCE + 1) * taken) / ALLOWANCE;
 }
 
-/* Empty lanes cost as much as full ones.  The tuned cost includes a full batch's share of the rest. */
 static uint64_t work_cost(const EC2_BATCH *plan, size_t size)
 {
-    const size_t lanes = plan->ops->lanes;
-
-    return (size + lanes - 1) / lanes * lanes * item_cost(plan)
-        + (INVERSIONS_COST * single_cost(plan) + ENTROPY_COST) * (plan->size - size) / plan->size;
+    return ossl_ec2_plan_comb_cost(plan, size) + REFILL_COST * single_cost(plan) + ENTROPY_COST;
 }
 
 static uint64_t pages_cost(size_t paid, size_t bytes)
 {
-    return bytes <= paid ? 0 : (paid == 0 ? MAPPING_COST + PAGE_COST : 0) + (uint64_t)(bytes - paid) * PAGE_COST / PAGE;
+    if (bytes <= paid)
+        return 0;
+    return (paid == 0 ? MAPPING_COST : 0) + (uint64_t)(bytes - paid) * PAGE_COST / PAGE;
 }
 
 static size_t in_whole_blocks(const EC2_BATCH *plan, size_t size)
@@ -91,17 +86,16 @@ size_t ossl_ec2_budget_spend(EC2_BUDGET *budget, const EC2_BATCH *plan, EC2_TASK
     return 0;
 }
 
-/*
- * Where one block of lanes takes longer than the limit, smaller batches would only
- * waste time.  Nor is a back end that the user has named held to it.
- */
+/* A back end that the user has named is not held to the time. */
 size_t ossl_ec2_budget_limit(const EC2_BATCH *plan, size_t room)
 {
-    const size_t in_time = (size_t)(MAX_REFILL_COST / item_cost(plan));
+    const size_t lanes = plan->ops->lanes;
+    const size_t in_time = (size_t)(MAX_REFILL_COST * plan->size / work_cost(plan, plan->size));
     size_t size = plan->size < room ? plan->size : room;
 
-    if (plan->single.gf.field->words <= EC2_LIMITED_WORDS && !plan->forced && size > in_time
-        && in_time >= plan->ops->lanes)
+    if (plan->single.gf.field->words > LIMITED_WORDS)
+        return plan->size;
+    if (!plan->forced && size > in_time && in_time >= lanes)
         size = in_time;
-    return in_whole_blocks(plan, size);
+    return in_whole_blocks(plan, size > lanes ? size : lanes);
 }

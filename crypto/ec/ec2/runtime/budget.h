@@ -29,10 +29,10 @@ void ossl_ec2_budget_earn(EC2_BUDGET *budget, const EC2_BATCH *plan, size_t sing
 size_t ossl_ec2_budget_spend(EC2_BUDGET *budget, const EC2_BATCH *plan, EC2_TASK task,
     size_t entry_size, size_t wanted);
 
-/* Memory and the time of a refill are limited for fields of up to so many words. */
-#define EC2_LIMITED_WORDS 5
-
-/* The size of the largest refill, where memory has |room| for so many entries. */
+/*
+ * The size of the largest refill.  On fields of up to 320 bits it keeps within a
+ * millisecond and |room| entries, unless a single block of lanes exceeds them.
+ */
 size_t ossl_ec2_budget_limit(const EC2_BATCH *plan, size_t room);
 
 #endif
