@@ -21,6 +21,7 @@ DEFINE_LIST_OF(thread, THREAD);
 
 typedef struct {
     EC2_TABLES *tables;
+    EC2_KEY_TABLES *key_tables;
     EC2_WORKERS workers;
     EC2_SCRATCH scratch;
     CRYPTO_RWLOCK *lock; /* for the list, and for making the key */
@@ -76,9 +77,17 @@ void ossl_ec2_context_free(void *data)
         thread_free(thread);
     }
     ossl_ec2_scratch_free(&context->scratch);
+    ossl_ec2_key_tables_free(context->key_tables);
     ossl_ec2_tables_free(context->tables);
     CRYPTO_THREAD_lock_free(context->lock);
     OPENSSL_free(context);
+}
+
+EC2_KEY_TABLES **ossl_ec2_key_tables_home(OSSL_LIB_CTX *libctx)
+{
+    CONTEXT *context = context_of(libctx);
+
+    return context != NULL ? &context->key_tables : NULL;
 }
 
 EC2_TABLES *ossl_ec2_tables(OSSL_LIB_CTX *libctx)
