@@ -50,9 +50,12 @@ static uint64_t pages_cost(size_t paid, size_t bytes)
     return (paid == 0 ? MAPPING_COST : 0) + (uint64_t)(bytes - paid) * PAGE_COST / PAGE;
 }
 
+/* Rounds down, but to no less than one. */
 static size_t in_whole_blocks(const EC2_BATCH *plan, size_t size)
 {
-    return size > plan->ops->lanes ? size - size % plan->ops->lanes : size;
+    const size_t lanes = plan->ops->lanes;
+
+    return size > lanes ? size - size % lanes : lanes;
 }
 
 size_t ossl_ec2_budget_spend(EC2_BUDGET *budget, const EC2_BATCH *plan, EC2_TASK task,
@@ -82,6 +85,8 @@ size_t ossl_ec2_budget_spend(EC2_BUDGET *budget, const EC2_BATCH *plan, EC2_TASK
                 budget->scratch_bytes = scratch_bytes;
             return size;
         }
+        if (size == plan->ops->lanes)
+            break;
     }
     return 0;
 }
@@ -97,5 +102,5 @@ size_t ossl_ec2_budget_limit(const EC2_BATCH *plan, size_t room)
         return plan->size;
     if (!plan->forced && size > in_time && in_time >= lanes)
         size = in_time;
-    return in_whole_blocks(plan, size > lanes ? size : lanes);
+    return in_whole_blocks(plan, size);
 }

@@ -25,7 +25,7 @@ typedef struct {
 /* The calls that pay for the generator's table, once in each context. */
 size_t ossl_ec2_budget_table_calls(const EC2_BATCH *plan);
 void ossl_ec2_budget_earn(EC2_BUDGET *budget, const EC2_BATCH *plan, size_t singles, size_t taken);
-/* Pays for a refill of at most |wanted| entries, and returns its size.  That may be 0. */
+/* Pays for a refill of at most |wanted| entries, or one block.  Returns its size, or 0. */
 size_t ossl_ec2_budget_spend(EC2_BUDGET *budget, const EC2_BATCH *plan, EC2_TASK task,
     size_t entry_size, size_t wanted);
 
