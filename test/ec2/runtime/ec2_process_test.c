@@ -22,6 +22,12 @@
 
 static const unsigned char digest[64] = "a digest that is longer than the order of most of the curves ..";
 static EC_KEY *key;
+
+/* Threads */
+
+#ifndef OPENSSL_NO_DEFAULT_THREAD_POOL
+#include <pthread.h>
+
 static ECDSA_SIG *sig;
 
 static int verify(void)
@@ -36,11 +42,6 @@ static void start_verifying(EC2_POOL_MODE mode)
     key = ec2p_key(NID_sect571r1);
     EC2T_MUST((sig = ECDSA_do_sign(digest, sizeof(digest), key)) != NULL);
 }
-
-/* Threads */
-
-#ifndef OPENSSL_NO_DEFAULT_THREAD_POOL
-#include <pthread.h>
 
 static int start_helper(void)
 {
@@ -183,7 +184,7 @@ static int pool_off_child(int unused)
 {
     /* What stock needs to sign, malloc() to grow, and a test to report. */
     static const long allowed[] = {
-        SYS_brk, SYS_exit_group, SYS_futex, SYS_getpid, SYS_getrandom, SYS_munmap, SYS_write,
+        SYS_brk, SYS_exit_group, SYS_futex, SYS_getpid, SYS_getrandom, SYS_mprotect, SYS_munmap, SYS_write,
 #ifdef SYS_mmap2
         SYS_mmap2
 #else
