@@ -81,9 +81,8 @@ def _library(seed: str) -> None:
 def _widest(isas: Sequence[str]) -> list[str]:
     """The arguments of ec2_dispatch_test for a CPU that runs these ISAs."""
     names = [isa for isa in (*PORTABLE, *isas) if isa.startswith("clmul/")]
-    single = [isa for isa in names if isa not in WIDEST]
     sliced = [isa for isa in (*PORTABLE, *isas) if isa not in names]
-    return [choices[-1].split("/")[1] for choices in (single, names, sliced)]
+    return [choices[-1].split("/")[1] for choices in (names, names, sliced)]
 
 
 def _masks() -> None:

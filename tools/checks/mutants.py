@@ -44,12 +44,12 @@ MUTANTS = (
     Mutant(
         "lambda points are equal",
         "curve/lambda.c",
-        "ossl_ec2_lambda_select(f, &sum, mask, &twice, &sum);",
+        "ossl_ec2_lambda_select(f, &sum, equal, p, &sum);",
     ),
     Mutant(
         "a partial sum is infinity",
         "curve/lambda.c",
-        "ossl_ec2_lambda_select(f, p, mask, q, &sum);",
+        "ossl_ec2_lambda_select(f, p, no_p, q, &sum);",
         "*p = sum;",
     ),
     Mutant(
@@ -62,7 +62,7 @@ MUTANTS = (
     Mutant(
         "a tau-adic sum takes an incomplete addition",
         "curve/tau.c",
-        "ossl_ec2_lambda_add(f, sum, sum, &term);\n        else",
+        "ec2_lambda_add(f, sum, sum, &term);\n        else",
         ";\n        else",
     ),
     Mutant(

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from . import gls254, linear
+from .clmul.emit import MINOR_DEGREES
 from .clmul.reduce import barrett_of, tail_of
 from .curves import Curve, fields_of, read_curves
 from .field import MAX_DEGREE, SIZES, Field
@@ -35,25 +36,26 @@ def _struct(members: dict[str, object]) -> str:
     return f"    {{\n{lines}    }},\n"
 
 
-def _multi_squarings(field: Field, curves: Sequence[Curve]) -> list[int]:
-    """The longest runs of squarings in an inversion that get a matrix.
-
-    Matrices are large, so only fields of Koblitz curves have them. Those gain
-    twice, and include all of NIST's.
-    """
-    if not any(curve.field == field and is_koblitz(curve) for curve in curves):
-        return []
-    return _long_runs(field)
-
-
 def _long_runs(field: Field) -> list[int]:
-    halvings = (1, 2) if field.words <= 5 else (1,)
-    runs = ((field.m - 1) >> i for i in halvings)
+    """The runs of squarings in an inversion that are worth a table."""
+    if field.m in MINOR_DEGREES - {239}:  # which has a Koblitz curve, and so gains twice
+        return []
+    runs = ((field.m - 1) >> i for i in range(1, SIZES["MULTI_SQUARINGS"] + 1))
     return [run for run in runs if run >= SIZES["MIN_MULTI_SQUARING"]]
 
 
-def _field(field: Field, name: str, index: int, runs: list[int]) -> str:
-    entries = ", ".join(f"{{ {run}, {name}_square{run} }}" for run in runs)
+def _multi_squaring(field: Field, name: str, run: int) -> str:
+    """As element.h describes it."""
+    limbs, g = (field.words + 1) // 2, field.sqr(2, run)
+    low = linear.powers(field, g, 64)
+    high = linear.powers(field, field.mul(low[-1], g), SIZES["WORDS"])
+    sliced = [power >> 128 * i for i in range(limbs) for power in high]
+    joined = [power >> 128 * i for power in low for i in range(limbs)]
+    return matrix(f"{name}_square{run}", joined + sliced, 2)
+
+
+def _field(field: Field, name: str, index: int) -> str:
+    entries = ", ".join(f"{{ {run}, {name}_square{run} }}" for run in _long_runs(field))
     return _struct(
         {
             "m": field.m,
@@ -115,21 +117,19 @@ def _curve(curve: Curve, index: int, fields: list[Field]) -> str:
     )
 
 
-def _matrices(field: Field, name: str, runs: list[int]) -> str:
-    stride = (field.words + 1) // 2 * 2
+def _matrices(field: Field, name: str) -> str:
     return matrix(f"{name}_solver", linear.quadratic_solver(field), field.words) + "".join(
-        matrix(f"{name}_square{run}", linear.frobenius(field, run), stride) for run in runs
+        _multi_squaring(field, name, run) for run in _long_runs(field)
     )
 
 
 def _gls254() -> str:
-    subfield, runs = gls254.SUBFIELD, _long_runs(gls254.SUBFIELD)
     return (
-        _matrices(subfield, "subfield", runs)
+        _matrices(gls254.SUBFIELD, "subfield")
         + matrix("to_tower", gls254.to_tower(), 4)
         + matrix("from_tower", gls254.from_tower(), 4)
         + "static const EC2_FIELD subfield[] = {\n"
-        + _field(subfield, "subfield", -1, runs)
+        + _field(gls254.SUBFIELD, "subfield", -1)
         + "};\nconst EC2_GLS254_BASIS ossl_ec2_gls254_basis = "
         + "{ subfield, to_tower, from_tower };\n"
     )
@@ -157,16 +157,13 @@ def run(args: argparse.Namespace) -> str:
         '#include "curve/gls254.h"\n#include "curve/index.h"\n#include "field/field.h"\n',
     ]
     for field in fields:
-        parts.append(_matrices(field, field.name, _multi_squarings(field, curves)))
+        parts.append(_matrices(field, field.name))
     parts.append(_gls254())
     for index, curve in enumerate(curves):
         if lattice := _family(curve)[1]:
             parts.append(_lattice(f"lattice{index}", lattice))
     for kind, entries in (
-        (
-            "field",
-            [_field(f, f.name, i, _multi_squarings(f, curves)) for i, f in enumerate(fields)],
-        ),
+        ("field", [_field(field, field.name, i) for i, field in enumerate(fields)]),
         ("curve", [_curve(curve, i, fields) for i, curve in enumerate(curves)]),
     ):
         parts.append(

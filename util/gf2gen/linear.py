@@ -49,9 +49,9 @@ def quadratic_solver(field: Field) -> list[int]:
     return solver[:1] + solver[1::2]
 
 
-def frobenius(field: Field, times: int) -> list[int]:
-    """Squares `times` times, for inputs that are reduced only to whole words."""
-    image_of_z, images = field.sqr(2, times), [1]
-    while len(images) < 64 * field.words:
-        images.append(field.mul(images[-1], image_of_z))
-    return images
+def powers(field: Field, a: int, count: int) -> list[int]:
+    """1, a, a^2, ..."""
+    found = [1]
+    while len(found) < count:
+        found.append(field.mul(found[-1], a))
+    return found

@@ -19,6 +19,5 @@
 
 void ossl_ec2_clmul_store(const EC2_GF *f, EC2_ELEMENT *r, const EC2_BLOCK *a, size_t lane);
 void ossl_ec2_clmul_is_zero(const EC2_GF *f, uint8_t *mask, const EC2_BLOCK *a);
-void ossl_ec2_clmul_inv(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a);
 
 #endif

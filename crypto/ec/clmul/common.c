@@ -51,28 +51,3 @@ void ossl_ec2_clmul_is_zero(const EC2_GF *f, uint8_t *mask, const EC2_BLOCK *a)
         mask[lane] = (uint8_t)ec2_words_zero(t.w, f->field->words);
     }
 }
-
-/*
- * Itoh and Tsujii, A fast algorithm for computing multiplicative inverses in
- * GF(2^m): with b(k) = a^(2^k - 1), b(j + k) = b(j)^(2^k) * b(k), and the inverse
- * is b(m - 1)^2.  The chain follows the bits of m - 1, because a caller's field
- * is known only at run time.
- */
-void ossl_ec2_clmul_inv(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a)
-{
-    const EC2_BLOCK_OPS *ops = f->ops;
-    const int e = f->field->m - 1;
-    EC2_BLOCK b, t;
-    int bit;
-
-    memcpy(&b, a, ops->block_size);
-    for (bit = 30 - __builtin_clz(e); bit >= 0; bit--) {
-        ops->sqr(f, &t, &b, e >> (bit + 1));
-        ops->mul(f, &b, &b, &t);
-        if ((e >> bit & 1) != 0) {
-            ops->sqr(f, &b, &b, 1);
-            ops->mul(f, &b, &b, a);
-        }
-    }
-    ops->sqr(f, r, &b, 1);
-}

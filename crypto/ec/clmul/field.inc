@@ -5,7 +5,8 @@
 
 /*
  * The operations of one kernel, from KERNEL(mul1) and KERNEL(sqr1), which work on
- * one block of LIMBS registers.
+ * one block of LIMBS registers.  KERNEL_IS_FIXED is 1 for a built-in field, and
+ * KERNEL_IS_MAJOR for one that is worth more code.
  */
 
 #define MUL1 KERNEL(mul1)
@@ -13,7 +14,7 @@
 #define SQUARE_BLOCKS KERNEL(sqr_blocks)
 
 /* Blocks |step| registers apart take turns, so that their squarings overlap. */
-V_CALL void SQUARE_BLOCKS(const EC2_FIELD *f, V *r, const V *a, size_t step,
+V_OPTIONAL EC2_NOINLINE void SQUARE_BLOCKS(const EC2_FIELD *f, V *r, const V *a, size_t step,
     size_t count, int times)
 {
     size_t at;
@@ -23,7 +24,6 @@ V_CALL void SQUARE_BLOCKS(const EC2_FIELD *f, V *r, const V *a, size_t step,
             SQUARE(f, r + at, a + at);
 }
 
-#if V_HAS_SINGLE
 V_CALL void KERNEL(mul)(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a, const EC2_BLOCK *b)
 {
     MUL1(f->field, OUT(r), IN(a), IN(b));
@@ -31,21 +31,14 @@ V_CALL void KERNEL(mul)(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a, const
 
 static V_TARGET void KERNEL(sqr)(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a, int times)
 {
-    if (times >= EC2_MIN_MULTI_SQUARING) {
-        EACH_LIMB(OUT(r)[i] = IN(a)[i]);
-        times = V_BY_WIDTH(multi_square, LIMBS)(f->field, OUT(r), times);
-        a = r;
-    }
-#if LIMBS <= 3 && !defined(V_COMPACT)
-    {
-        /* A lone block has nothing to overlap with, and stays in registers. */
-        V t[LIMBS];
+#if V_IS_FAST && LIMBS <= 3
+    /* A lone block has nothing to overlap with, and stays in registers. */
+    V t[LIMBS];
 
-        EACH_LIMB(t[i] = IN(a)[i]);
-        for (; times > 0; times--)
-            SQUARE(f->field, t, t);
-        EACH_LIMB(OUT(r)[i] = t[i]);
-    }
+    EACH_LIMB(t[i] = IN(a)[i]);
+    for (; times > 0; times--)
+        SQUARE(f->field, t, t);
+    EACH_LIMB(OUT(r)[i] = t[i]);
 #else
     SQUARE_BLOCKS(f->field, OUT(r), IN(a), LIMBS, 1, times);
 #endif
@@ -54,77 +47,73 @@ static V_TARGET void KERNEL(sqr)(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK 
 static V_TARGET void KERNEL(frobenius)(const EC2_GF *f, EC2_LAMBDA *r, const EC2_LAMBDA *p,
     int times)
 {
+#if V_IS_FAST && KERNEL_IS_MAJOR && LIMBS <= 3
+    V x[LIMBS], l[LIMBS], z[LIMBS];
+
+    EACH_LIMB(x[i] = IN(&p->x)[i], l[i] = IN(&p->l)[i], z[i] = IN(&p->z)[i]);
+    for (; times > 0; times--) {
+        SQUARE(NULL, z, z);
+        SQUARE(NULL, x, x);
+        SQUARE(NULL, l, l);
+    }
+    EACH_LIMB(OUT(&r->x)[i] = x[i], OUT(&r->l)[i] = l[i], OUT(&r->z)[i] = z[i]);
+#else
     SQUARE_BLOCKS(f->field, OUT(r), IN(p), sizeof(EC2_BLOCK) / sizeof(V), 3, times);
+#endif
 }
 
-#ifdef V_COMPACT
-#define SQR1(f, r, a) SQUARE_BLOCKS(f, r, a, LIMBS, 1, 1)
+/* A formula is copied for this kernel where calls would cost much of its time. */
+#define FORMULA KERNEL
+#define MUL(r, a, b) MUL1(gf->field, r, a, b)
+#define SQR(r, a) SQUARE(gf->field, r, a)
+#if V_IS_FAST && KERNEL_IS_MAJOR && LIMBS <= 3
+#include "addition.inc"
+#define ADD_POINTS KERNEL(add_points)
 #else
-#define SQR1 SQUARE
+#define ADD_POINTS V_BY_WIDTH(add_points, LIMBS)
+#endif
+#if V_IS_FAST && KERNEL_IS_FIXED
+#include "ladder.inc"
+#define LADDER KERNEL(ladder)
+#else
+#define LADDER V_BY_WIDTH(ladder, LIMBS)
 #endif
 
-/* A step is three pairs of products and two pairs of squares. */
-static V_TARGET void KERNEL(ladder)(const EC2_GF *gf, EC2_XZ *p_io, EC2_XZ *q_io,
-    const EC2_BLOCK *x, const EC2_BLOCK *sqrt_b, const uint64_t *k, size_t bits)
-{
-    const EC2_FIELD *f = gf->field;
-    V p[PAIR], q[PAIR], s[PAIR], t[PAIR], u[PAIR], w[PAIR];
-    uint64_t last = 0;
-
-    EACH_OF_PAIR(p[j] = BLEND(IN(&p_io->x)[i], IN(&p_io->z)[i]));
-    EACH_OF_PAIR(q[j] = BLEND(IN(&q_io->x)[i], IN(&q_io->z)[i]));
-    while (bits-- > 0) {
-        const uint64_t bit = k[bits / 64] >> (bits % 64);
-        const V m = v_splat(ec2_mask_bit(bit ^ last));
-
-        last = bit;
-        /* t = (Xp Zq, Zp Xq), and s = (X^2, Z^2) of the point to double */
-        EACH_OF_PAIR(u[j] = SWAPPED(q), s[j] = v_select(m, q[j], p[j]));
-        PAIR_SQR(s, s);
-        PAIR_MUL(t, p, u);
-        /* p = (X^2 Z^2, sqrt(b) Z^2) */
-        EACH_OF_PAIR(q[j] = SWAPPED(s));
-        EACH_OF_PAIR(u[j] = BLEND(q[j], IN(sqrt_b)[i]));
-        PAIR_MUL(p, s, u);
-        /* s = (Z of the sum, X of the double) */
-        EACH_OF_PAIR(u[j] = SWAPPED(t));
-        EACH_OF_PAIR(s[j] = BLEND(v_xor(t[j], u[j]), v_xor(p[j], q[j])));
-        PAIR_SQR(s, s);
-        /* t = (x * Z of the sum, Xp Zq Zp Xq) */
-        EACH_OF_PAIR(t[j] = BLEND(s[j], t[j]), u[j] = BLEND(IN(x)[i], u[j]));
-        PAIR_MUL(t, t, u);
-        EACH_OF_PAIR(w[j] = BLEND(p[j], s[j]));
-        EACH_OF_PAIR(p[j] = SWAPPED(w), q[j] = BLEND(v_xor(t[j], SWAPPED(t)), SWAPPED(s)));
-    }
-    EACH_LIMB(const int j = i; OUT(&p_io->x)[i] = p[j], OUT(&p_io->z)[i] = SWAPPED(p));
-    EACH_LIMB(const int j = i; OUT(&q_io->x)[i] = q[j], OUT(&q_io->z)[i] = SWAPPED(q));
-}
-
-static const EC2_SINGLE_OPS KERNEL(ops) = {
-    .block = {
-        .lanes = V_LANES,
-        .block_size = LIMBS * sizeof(V),
-        .load = V_BY_WIDTH(load, LIMBS),
-        .store = ossl_ec2_clmul_store,
-        .add = V_BY_WIDTH(add, LIMBS),
-        .mul = KERNEL(mul),
-        .sqr = KERNEL(sqr),
-        .inv = ossl_ec2_clmul_inv,
-        .select = V_BY_WIDTH(select, LIMBS),
-        .is_zero = ossl_ec2_clmul_is_zero,
+static const KERNEL_OPS KERNEL(ops) = {
+    .single = {
+        .block = {
+            .lanes = V_LANES,
+            .block_size = LIMBS * sizeof(V),
+            .load = V_BY_WIDTH(load, LIMBS),
+            .store = ossl_ec2_clmul_store,
+            .add = V_BY_WIDTH(add, LIMBS),
+            .mul = KERNEL(mul),
+            .sqr = KERNEL(sqr),
+            .inv = V_BY_WIDTH(inv, LIMBS),
+            .select = V_BY_WIDTH(select, LIMBS),
+            .is_zero = ossl_ec2_clmul_is_zero,
+            .rotate = V_BY_WIDTH(rotate, LIMBS),
+            .add_points = ADD_POINTS,
+        },
+        .multi_sqr = V_BY_WIDTH(multi_sqr, LIMBS),
+        .frobenius = KERNEL(frobenius),
+        .lookup = V_BY_WIDTH(lookup, LIMBS),
+        .lookup_var = V_BY_WIDTH(lookup_var, LIMBS),
+        .ladder = LADDER,
     },
-    .rotate = V_BY_WIDTH(rotate, LIMBS),
-    .frobenius = KERNEL(frobenius),
-    .lookup = V_BY_WIDTH(lookup, LIMBS),
-    .lookup_var = V_BY_WIDTH(lookup_var, LIMBS),
-    .ladder = KERNEL(ladder),
+    .mul1 = MUL1,
+    .sqr1 = SQUARE,
 };
 
-#undef SQR1
-#endif
-
+#undef FORMULA
+#undef MUL
+#undef SQR
+#undef ADD_POINTS
+#undef LADDER
 #undef MUL1
 #undef SQUARE
 #undef SQUARE_BLOCKS
 #undef KERNEL
+#undef KERNEL_IS_FIXED
+#undef KERNEL_IS_MAJOR
 #undef LIMBS

@@ -121,12 +121,15 @@ static V_TARGET void tower_conjugate(EC2_BLOCK *r, const EC2_BLOCK *a)
 /* 1 / a is the conjugate over the norm, which lies in the subfield. */
 static V_TARGET void tower_inv(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a)
 {
-    const EC2_GF subfield = { f->field, &subfield_ops.block };
+    const EC2_GF subfield = { f->field, &subfield_ops.single.block };
     const T conjugate = t_add(OF(a), t_trace(OF(a)));
+    T norm;
 
     SET(r, t_mul(OF(a), conjugate));
-    ossl_ec2_clmul_inv(&subfield, r, r);
-    SET(r, t_mul(conjugate, OF(r)));
+    inv1(&subfield, r, r);
+    norm = OF(r);
+    EACH_OF_PAIR(norm.c[j] = BLEND(norm.c[j], v_zero()));
+    SET(r, t_mul(conjugate, norm));
 }
 
 static V_TARGET void tower_select(EC2_BLOCK *r, const uint8_t *mask, const EC2_BLOCK *a,
@@ -146,6 +149,48 @@ static V_TARGET void tower_is_zero(const EC2_GF *f, uint8_t *mask, const EC2_BLO
     *mask = (uint8_t)ec2_words_zero(words, 4);
 }
 
+static V_TARGET void tower_rotate(EC2_BLOCK *r, const EC2_BLOCK *a)
+{
+    SET(r, OF(a));
+}
+
+/* To the addition formula, an element is a block. */
+#undef LIMBS
+#define LIMBS (2 / V_LANES)
+#define FORMULA(name) tower_##name
+#define MUL(r, a, b) SET(r, t_mul(OF(a), OF(b)))
+#define SQR(r, a) SET(r, t_sqr(OF(a)))
+#include "addition.inc"
+#undef LIMBS
+#define LIMBS 2
+
+/* Replaces each lane of a block by the sum of the images of its words' bits. */
+V_CALL void apply(V *a, const uint64_t *matrix)
+{
+    const uint64_t *image = matrix + 2 * LIMBS * 64 * 4;
+    V sum[LIMBS];
+    int words = 4, bit;
+
+    EACH_LIMB(sum[i] = v_zero());
+    while (words-- > 0) {
+        const V limb = a[words / 2];
+        V bits = words % 2 == 0 ? v_pair_ll(limb, limb) : v_pair_hh(limb, limb);
+
+        for (bit = 0; bit < 64; bit += 2, bits = v_shl(bits, 2)) {
+            const V high = v_sign(bits), low = v_sign(v_shl(bits, 1));
+
+            image -= 4 * LIMBS;
+            EACH_LIMB(const V a0 = v_and(low, v_dup(image + 2 * i));
+                      const V a1 = v_and(high, v_dup(image + 2 * (LIMBS + i)));
+                      sum[i] = v_xor(sum[i], v_xor(a0, a1)));
+        }
+    }
+    EACH_LIMB(a[i] = sum[i]);
+}
+
+#undef LIMBS
+#define LIMBS 1
+
 static V_TARGET void tower_convert(EC2_ELEMENT *x, EC2_ELEMENT *y, const uint64_t *matrix)
 {
     V block[2];
@@ -156,7 +201,7 @@ static V_TARGET void tower_convert(EC2_ELEMENT *x, EC2_ELEMENT *y, const uint64_
 
     for (i = 0; i < 2; i++)
         block[i] = v_blend(v_dup(x->w + 2 * i), v_dup((y != NULL ? y : x)->w + 2 * i));
-    apply2(block, matrix, 4);
+    apply(block, matrix);
     memcpy(words, block, sizeof(words));
     for (i = 0; i < 4; i++) {
         x->w[i] = words[i / 2 * 4 + i % 2];
@@ -166,7 +211,7 @@ static V_TARGET void tower_convert(EC2_ELEMENT *x, EC2_ELEMENT *y, const uint64_
 #else
     for (; x != NULL; x = y, y = NULL) {
         memcpy(block, x, sizeof(block));
-        apply2(block, matrix, 4);
+        apply(block, matrix);
         memcpy(x, block, sizeof(block));
     }
 #endif
@@ -264,6 +309,8 @@ const EC2_TOWER_OPS V_ISA(tower) = {
         .inv = tower_inv,
         .select = tower_select,
         .is_zero = tower_is_zero,
+        .rotate = tower_rotate,
+        .add_points = tower_add_points,
     },
     .conjugate = tower_conjugate,
     .convert = tower_convert,

@@ -8,7 +8,6 @@
  *
  * V_ISA(name)        the full name of an export
  * V_BITS             in a register
- * V_HAS_SINGLE       whether the ISA runs single operations
  * V_TARGET           the attribute that enables the instructions
  * V_COMPACT          optional: multiplication is so slow that only size matters
  * V                  a register: one limb, of two words, for each lane
@@ -24,16 +23,28 @@
  * v_bytes(p)                p[i] in every byte of lane i
  * v_dec(a), v_is_zero(a)    on such a register: each byte less 1; a mask
  * v_sign(a)                 all ones in each word whose top bit is set
- * v_swap(a), v_blend(a, b)  two lanes only: (a1, a0) and (a0, b1)
+ * v_lanes(p, at)            lane i of the register at p[i] + at, in each lane i
+ * v_next(a)                 each lane gets the next one's limb
+ *
+ * With two lanes or more, for each pair of lanes:
+ *
+ * v_swap(a), v_blend(a, b)  (a1, a0) and (a0, b1)
+ *
+ * With four lanes:
+ *
+ * v_across(a), v_halves(a, b)  (a2, a3, a0, a1) and (a0, a1, b2, b3)
  */
 
 #define V_LANES (V_BITS / 128)
 #define V_INLINE EC2_INLINE V_TARGET
 #define V_CALL static EC2_NOINLINE V_TARGET
+#define V_OPTIONAL static __attribute__((unused)) V_TARGET
 /* Only short products are worth copying into a loop, and only if they are fast. */
-#ifdef V_COMPACT
+#if defined(V_COMPACT) || defined(EC2_SIMDE)
+#define V_IS_FAST 0
 #define V_SHORT V_CALL
 #else
+#define V_IS_FAST 1
 #define V_SHORT V_INLINE
 #endif
 #define V_PASTE(name, limbs) name##limbs
@@ -65,22 +76,22 @@
  * The ladder works on pairs of elements: the two lanes of a block, or else two
  * blocks.  EACH_OF_PAIR runs j over a pair's registers, with i as their limb.
  */
-#if V_LANES == 2
+#if V_LANES >= 2
 #define PAIR LIMBS
 #define EACH_OF_PAIR(...) EACH_LIMB(const int j = i; __VA_ARGS__)
 #define SWAPPED(a) v_swap((a)[j])
 #define BLEND v_blend
-#define PAIR_MUL(r, a, b) MUL1(f, r, a, b)
-#define PAIR_SQR(r, a) SQR1(f, r, a)
-#elif V_LANES == 1
+#define PAIR_MUL MUL
+#define PAIR_SQR SQR
+#else
 #define PAIR (2 * LIMBS)
 #define EACH_OF_PAIR(...)                    \
     EACH_LIMB(const int j = i; __VA_ARGS__); \
     EACH_LIMB(const int j = LIMBS + i; __VA_ARGS__)
 #define SWAPPED(a) (a)[(j + LIMBS) % PAIR]
 #define BLEND(a, b) (j < LIMBS ? (a) : (b))
-#define PAIR_MUL(r, a, b) (MUL1(f, r, a, b), MUL1(f, r + LIMBS, a + LIMBS, b + LIMBS))
-#define PAIR_SQR(r, a) (SQR1(f, r, a), SQR1(f, r + LIMBS, a + LIMBS))
+#define PAIR_MUL(r, a, b) (MUL(r, a, b), MUL(r + LIMBS, a + LIMBS, b + LIMBS))
+#define PAIR_SQR(r, a) (SQR(r, a), SQR(r + LIMBS, a + LIMBS))
 #endif
 
 #define IN(a) ((const V *)(a))
@@ -89,6 +100,33 @@
 V_INLINE V v_select(V mask, V a, V b)
 {
     return v_xor(b, v_and(mask, v_xor(a, b)));
+}
+
+#if V_LANES == 1
+#define v_lanes(p, at) IN((p)[0] + (at))[0]
+#define v_next(a) (a)
+#endif
+
+/* Four lanes are only for major fields. */
+#if V_LANES <= 2
+#define V_IF_NARROW(ops) ops
+#else
+#define V_IF_NARROW(ops) NULL
+#endif
+
+/* What the code of a width needs to know of a kernel. */
+typedef struct {
+    EC2_SINGLE_OPS single;
+    void (*mul1)(const EC2_FIELD *f, V *r, const V *a, const V *b);
+    void (*sqr1)(const EC2_FIELD *f, V *r, const V *a);
+} KERNEL_OPS;
+
+#define KERNEL_OF(gf) ((const KERNEL_OPS *)(gf)->ops)
+
+/* 1 in every lane's first limb */
+V_INLINE V v_one(void)
+{
+    return v_pair_ll(v_splat(1), v_zero());
 }
 
 #define LIMBS 1
@@ -107,8 +145,9 @@ V_INLINE V v_select(V mask, V a, V b)
 /* Generated: each kernel's mul1() and sqr1(), followed by field.inc. */
 #include "clmul_fields.inc"
 
-#if V_HAS_SINGLE
+#if V_LANES <= 2
 #include "gls254.inc"
+#endif
 
 EC2_SINGLE_OPS_FN V_ISA(single);
 
@@ -116,9 +155,12 @@ const EC2_SINGLE_OPS *V_ISA(single)(const EC2_FIELD *field)
 {
     if (field->id >= 0)
         return fixed_kernels[field->id];
+#if V_LANES <= 2
     if (field->words >= MIN_SHORT_WORDS && field->words <= MAX_SHORT_WORDS
         && ec2_words_zero(field->tail + 2, EC2_WORDS - 2) != 0)
         return short_kernels[field->words - MIN_SHORT_WORDS];
     return barrett_kernels[field->words - 1];
-}
+#else
+    return NULL;
 #endif
+}

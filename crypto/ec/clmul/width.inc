@@ -6,11 +6,10 @@
 /* The operations that depend only on LIMBS, the registers in a block. */
 
 #define WIDTH(name) V_BY_WIDTH(name, LIMBS)
-#define APPLY WIDTH(apply)
-#define WIDTH_FN static __attribute__((unused)) V_TARGET
+#define PUT_SIGNED WIDTH(put_signed)
 
-#if V_HAS_SINGLE
-WIDTH_FN void WIDTH(load)(const EC2_GF *f, EC2_BLOCK *r, const EC2_ELEMENT *a)
+#if V_LANES <= 2 || 2 * LIMBS <= EC2_FOUR_LANE_WORDS
+V_OPTIONAL void WIDTH(load)(const EC2_GF *f, EC2_BLOCK *r, const EC2_ELEMENT *a)
 {
     const int last = 2 * (LIMBS - 1);
     const V top = v_pair_ll(v_splat(a->w[last]),
@@ -19,12 +18,12 @@ WIDTH_FN void WIDTH(load)(const EC2_GF *f, EC2_BLOCK *r, const EC2_ELEMENT *a)
     EACH_LIMB(OUT(r)[i] = i < LIMBS - 1 ? v_dup(a->w + 2 * i) : top);
 }
 
-WIDTH_FN void WIDTH(add)(EC2_BLOCK *r, const EC2_BLOCK *a, const EC2_BLOCK *b)
+V_OPTIONAL void WIDTH(add)(EC2_BLOCK *r, const EC2_BLOCK *a, const EC2_BLOCK *b)
 {
     EACH_LIMB(OUT(r)[i] = v_xor(IN(a)[i], IN(b)[i]));
 }
 
-WIDTH_FN void WIDTH(select)(EC2_BLOCK *r, const uint8_t *mask, const EC2_BLOCK *a,
+V_OPTIONAL void WIDTH(select)(EC2_BLOCK *r, const uint8_t *mask, const EC2_BLOCK *a,
     const EC2_BLOCK *b)
 {
     const V m = v_bytes(mask);
@@ -32,16 +31,26 @@ WIDTH_FN void WIDTH(select)(EC2_BLOCK *r, const uint8_t *mask, const EC2_BLOCK *
     EACH_LIMB(OUT(r)[i] = v_select(m, IN(a)[i], IN(b)[i]));
 }
 
-WIDTH_FN void WIDTH(rotate)(EC2_BLOCK *r, const EC2_BLOCK *a)
+V_OPTIONAL void WIDTH(rotate)(EC2_BLOCK *r, const EC2_BLOCK *a)
 {
-#if V_LANES == 2
-    EACH_LIMB(OUT(r)[i] = v_swap(IN(a)[i]));
-#else
-    EACH_LIMB(OUT(r)[i] = IN(a)[i]);
-#endif
+    EACH_LIMB(OUT(r)[i] = v_next(IN(a)[i]));
 }
 
-WIDTH_FN void WIDTH(lookup)(EC2_LAMBDA *r, const EC2_ENTRIES *table, const uint8_t *index)
+/* Sets r's coordinates, where z is 1 and is not stored unless the table has it. */
+V_INLINE void PUT_SIGNED(EC2_LAMBDA *r, const V *x, const V *l, const V *z, int has_z,
+    const uint8_t *negate)
+{
+    const V m = v_bytes(negate);
+
+    EACH_LIMB(OUT(&r->x)[i] = x[i]);
+    if (has_z)
+        EACH_LIMB(OUT(&r->l)[i] = v_xor(l[i], v_and(m, z[i])), OUT(&r->z)[i] = z[i]);
+    else
+        EACH_LIMB(OUT(&r->l)[i] = i > 0 ? l[i] : v_xor(l[i], v_and(m, v_one())));
+}
+
+V_OPTIONAL void WIDTH(lookup)(EC2_LAMBDA *r, const EC2_ENTRIES *table, const uint8_t *index,
+    const uint8_t *negate)
 {
     const size_t stride = table->stride, coordinates = table->coordinates;
     const uint64_t *entry = table->words;
@@ -58,65 +67,37 @@ WIDTH_FN void WIDTH(lookup)(EC2_LAMBDA *r, const EC2_ENTRIES *table, const uint8
             EACH_LIMB(z[i] = v_xor(z[i], v_and(m, IN(entry + 2 * stride)[i])));
         countdown = v_dec(countdown);
     }
-    EACH_LIMB(OUT(&r->x)[i] = x[i], OUT(&r->l)[i] = l[i]);
-    if (coordinates == 3)
-        EACH_LIMB(OUT(&r->z)[i] = z[i]);
+    PUT_SIGNED(r, x, l, z, coordinates == 3, negate);
 }
 
-WIDTH_FN void WIDTH(lookup_var)(EC2_LAMBDA *r, const EC2_ENTRIES *table, const uint8_t *index)
+V_OPTIONAL void WIDTH(lookup_var)(EC2_LAMBDA *r, const EC2_ENTRIES *table, const uint8_t *index,
+    const uint8_t *negate)
 {
-    static const uint8_t lane_0[2] = { 0xff, 0 };
-    const size_t stride = table->stride, size = table->coordinates * stride;
-    const uint64_t *a = table->words + index[0] * size;
-    const uint64_t *b = table->words + index[V_LANES - 1] * size;
-    const V m = v_bytes(lane_0);
+    const size_t stride = table->stride, last = (table->coordinates - 1) * stride;
+    const uint64_t *entry[V_LANES];
+    V x[LIMBS], l[LIMBS], z[LIMBS];
+    size_t lane;
 
-    EACH_LIMB(OUT(&r->x)[i] = v_select(m, IN(a)[i], IN(b)[i]));
-    EACH_LIMB(OUT(&r->l)[i] = v_select(m, IN(a + stride)[i], IN(b + stride)[i]));
-    if (table->coordinates == 3)
-        EACH_LIMB(OUT(&r->z)[i] = v_select(m, IN(a + 2 * stride)[i], IN(b + 2 * stride)[i]));
+    for (lane = 0; lane < V_LANES; lane++)
+        entry[lane] = table->words + index[lane] * (last + stride);
+    EACH_LIMB(const size_t at = 2 * V_LANES * i;
+              x[i] = v_lanes(entry, at), l[i] = v_lanes(entry, stride + at);
+              z[i] = v_lanes(entry, last + at));
+    PUT_SIGNED(r, x, l, z, table->coordinates == 3, negate);
 }
 
-/* Replaces each lane of a block by the sum of the images of its words' bits. */
-WIDTH_FN EC2_NOINLINE void WIDTH(apply)(V *a, const uint64_t *matrix, int words)
-{
-    const uint64_t *image = matrix + 2 * LIMBS * 64 * words;
-    V sum[LIMBS];
-    int bit;
-
-    EACH_LIMB(sum[i] = v_zero());
-    while (words-- > 0) {
-        const V limb = a[words / 2];
-        V bits = words % 2 == 0 ? v_pair_ll(limb, limb) : v_pair_hh(limb, limb);
-
-        for (bit = 0; bit < 64; bit += 2, bits = v_shl(bits, 2)) {
-            const V high = v_sign(bits), low = v_sign(v_shl(bits, 1));
-
-            image -= 4 * LIMBS;
-            EACH_LIMB(const V a0 = v_and(low, v_dup(image + 2 * i));
-                      const V a1 = v_and(high, v_dup(image + 2 * (LIMBS + i)));
-                      sum[i] = v_xor(sum[i], v_xor(a0, a1)));
-        }
-    }
-    EACH_LIMB(a[i] = sum[i]);
-}
-
-/*
- * Does as many of |times| squarings of a block as the field has matrices for,
- * and returns how many are left.
- */
-WIDTH_FN EC2_NOINLINE int WIDTH(multi_square)(const EC2_FIELD *f, V *a, int times)
-{
-    int i;
-
-    for (i = 0; i < EC2_MULTI_SQUARINGS && f->multi_squarings[i].matrix != NULL; i++)
-        for (; times >= f->multi_squarings[i].times; times -= f->multi_squarings[i].times)
-            APPLY(a, f->multi_squarings[i].matrix, f->words);
-    return times;
-}
+/* The formulas for kernels that have no copy of their own. */
+#define FORMULA WIDTH
+#define MUL(r, a, b) KERNEL_OF(gf)->mul1(gf->field, r, a, b)
+#define SQR(r, a) KERNEL_OF(gf)->sqr1(gf->field, r, a)
+#include "addition.inc"
+#include "inversion.inc"
+#include "ladder.inc"
+#undef FORMULA
+#undef MUL
+#undef SQR
 #endif
 
-#undef WIDTH_FN
-#undef APPLY
+#undef PUT_SIGNED
 #undef WIDTH
 #undef LIMBS

@@ -43,6 +43,8 @@ typedef __m256i V;
 #define v_sign(a) _mm256_cmpgt_epi64(v_zero(), a)
 #define v_swap(a) _mm256_permute2x128_si256(a, a, 1)
 #define v_blend(a, b) _mm256_blend_epi32(a, b, 0xf0)
+#define v_next v_swap
+#define v_lanes(p, at) v_blend(IN((p)[0] + (at))[0], IN((p)[1] + (at))[0])
 #else
 typedef __m512i V;
 #define MM(name) _mm512_##name
@@ -51,6 +53,20 @@ typedef __m512i V;
 #define v_splat(c) _mm512_set1_epi64((long long)(c))
 #define v_dup(p) _mm512_broadcast_i32x4(_mm_loadu_si128((const void *)(p)))
 #define v_is_zero(a) _mm512_movm_epi8(_mm512_cmpeq_epi8_mask(a, v_zero()))
+#ifdef EC2_SIMDE
+#define v_sign(a) _mm512_sub_epi64(v_zero(), v_shr(a, 63)) /* SIMDe has no srai */
+#else
+#define v_sign(a) _mm512_srai_epi64(a, 63)
+#endif
+#define v_permute(a, i, j, k, l) \
+    _mm512_permutexvar_epi64(_mm512_set_epi64(2 * l + 1, 2 * l, 2 * k + 1, 2 * k, 2 * j + 1, 2 * j, 2 * i + 1, 2 * i), a)
+#define v_swap(a) v_permute(a, 1, 0, 3, 2)
+#define v_across(a) v_permute(a, 2, 3, 0, 1)
+#define v_next(a) v_permute(a, 1, 2, 3, 0)
+#define v_blend(a, b) _mm512_mask_blend_epi64(0xcc, a, b)
+#define v_halves(a, b) _mm512_mask_blend_epi64(0xf0, a, b)
+#define v_two_lanes(p, at) v_blend(IN((p)[0] + (at))[0], IN((p)[1] + (at))[0])
+#define v_lanes(p, at) v_halves(v_two_lanes(p, at), v_two_lanes((p) + 2, at))
 
 EC2_INLINE V_TARGET V v_bytes(const uint8_t *p)
 {

@@ -179,7 +179,15 @@ static void load_block(const EC2_GF *f, EC2_BLOCK *r, BIGNUM **values)
     }
 }
 
-/* r = ((a + b) b)^(2^times), and then its inverse */
+static int lane_is(const EC2_GF *f, const EC2_BLOCK *x, size_t lane, const BIGNUM *right)
+{
+    EC2_ELEMENT found = { { 0 } };
+
+    f->ops->store(f, &found, x, lane);
+    return TEST_BN_eq(ec2t_from_words(found.w, EC2_WORDS), right);
+}
+
+/* r = ((a + b) b)^(2^times), and then the inverse of its first lane */
 static int check_blocks(const EC2_GF *f, int is_field, int times)
 {
     const BIGNUM *modulus = ec2t_polynomial(f->field->exponents);
@@ -194,18 +202,44 @@ static int check_blocks(const EC2_GF *f, int is_field, int times)
     ec2_mul(f, &x, &x, &y);
     f->ops->sqr(f, &x, &x, times);
     ec2_is_zero(f, zero, &x);
-    if (is_field)
-        f->ops->inv(f, &x, &x);
     for (lane = 0; lane < f->ops->lanes; lane++) {
-        EC2_ELEMENT found = { { 0 } };
         BIGNUM *r = a[lane];
 
         EC2T_MUST(BN_GF2m_add(r, r, b[lane]) && BN_GF2m_mod_mul(r, r, b[lane], modulus, ec2t_ctx)
-            && BN_GF2m_mod_exp(r, r, ec2t_power(times), modulus, ec2t_ctx)
-            && (!is_field || BN_is_zero(r) || BN_GF2m_mod_inv(r, r, modulus, ec2t_ctx)));
-        f->ops->store(f, &found, &x, lane);
-        if (!TEST_BN_eq(ec2t_from_words(found.w, EC2_WORDS), r)
-            || !TEST_int_eq(zero[lane], BN_is_zero(r) ? 0xff : 0))
+            && BN_GF2m_mod_exp(r, r, ec2t_power(times), modulus, ec2t_ctx));
+        if (!lane_is(f, &x, lane, r) || !TEST_int_eq(zero[lane], BN_is_zero(r) ? 0xff : 0))
+            return 0;
+    }
+    if (!is_field)
+        return 1;
+    f->ops->inv(f, &x, &x);
+    EC2T_MUST(BN_is_zero(a[0]) || BN_GF2m_mod_inv(a[0], a[0], modulus, ec2t_ctx));
+    for (lane = 0; lane < f->ops->lanes; lane++)
+        if (!lane_is(f, &x, lane, a[0]))
+            return 0;
+    return 1;
+}
+
+/* Runs of each table's length, of more than one table, and with squarings left over */
+static int check_multi_sqr(const EC2_GF *f, const EC2_SINGLE_OPS *ops)
+{
+    const int m = f->field->m, runs[] = { 1, (m - 1) / 8, (m - 1) / 4, (m - 1) / 2, m - 1, m + 3 };
+    EC2_ELEMENT a;
+    EC2_BLOCK x, y;
+    size_t i;
+
+    for (i = 0; i < OSSL_NELEM(runs); i++) {
+        uint8_t same[EC2_SINGLE_LANES];
+
+        if (runs[i] == 0)
+            continue;
+        to_words(a.w, element(m));
+        ec2_load(f, &x, &a);
+        ops->multi_sqr(f, &y, &x, runs[i]);
+        f->ops->sqr(f, &x, &x, runs[i]);
+        ec2_add(f, &x, &x, &y);
+        ec2_is_zero(f, same, &x);
+        if (!TEST_ptr_null(memchr(same, 0, f->ops->lanes)))
             return 0;
     }
     return 1;
@@ -219,7 +253,7 @@ static int check_rows(const EC2_FIELD *field, const EC2_BATCH_OPS *ops, int is_f
 
     c.v.ops = ops;
     c.v.gf.field = field;
-    c.v.gf.ops = &ossl_ec2_plan_single_isa(ossl_ec2_cpu())->single(field)->block;
+    c.v.gf.ops = &ossl_ec2_isas->single(field)->block;
     c.v.blocks = ops->lanes > 8 ? 1 + field->id % 2 : BLOCKS + 8 * (field->m % 2);
     c.v.scratch = ec2t_memory(ops->scratch_size);
     c.lanes = c.v.blocks * ops->lanes;
@@ -244,9 +278,10 @@ static int check_field(const EC2_FIELD *field, int is_field)
     for (isa = ossl_ec2_isas; ok && isa < ossl_ec2_isas + ossl_ec2_isa_count; isa++) {
         if (!ec2_isa_runs(isa, ossl_ec2_cpu()))
             continue;
-        for (i = 0; ok && isa->single != NULL && i < 4; i++) {
+        for (i = 0; ok && isa->single != NULL && isa->single(field) != NULL && i < 4; i++) {
             f.ops = &isa->single(field)->block;
-            ok = check_blocks(&f, is_field, i < 3 ? i + 1 : field->m / 2 + 1);
+            ok = check_blocks(&f, is_field, i < 3 ? i + 1 : field->m / 2 + 1)
+                && check_multi_sqr(&f, isa->single(field));
         }
         if (ok && (field->id >= 0 || isa->backend == EC2_CLMUL))
             ok = check_rows(field, isa->batch(field), is_field);

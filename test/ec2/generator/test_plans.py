@@ -93,6 +93,12 @@ class Files(unittest.TestCase):
             self.assertEqual(plan.size % ISAS[isa].lanes, 0, isa)
             self.assertEqual(plan.single > 0, ISAS[isa].has_single, isa)
 
+    def test_a_stored_plan_for_512_bits_may_lack_the_single_cost(self):
+        found = self.read("version 1\nmeasured clmul/vpclmul512 X\n233,74,0 7 32 1000 0\n")
+        plan = plan_for(found, "clmul/vpclmul512", F233)
+        self.assertEqual((plan.window, plan.size, plan.batch), (7, 32, 1000))
+        self.assertGreater(plan.single, 0)
+
     def test_output_has_only_the_built_isas(self):
         self.read(HEAD + "233,74,0 6 32 1000 3000\n")
         output = self.generate("plans", CURVES, self.file, "portable", "vpclmul").stdout

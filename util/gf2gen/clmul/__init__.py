@@ -22,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _back_end(isa: Isa) -> str:
     return (
         f"{NOTICE}\n#define V_ISA(name) ossl_ec2_clmul_{isa.name}_##name\n"
-        f"#define V_BITS {isa.bits}\n#define V_HAS_SINGLE {isa.has_single:d}\n"
+        f"#define V_BITS {isa.bits}\n"
         + isa.define_target("V_TARGET")
         + f'\n#include "{isa.primitives}"\n#include "kernels.inc"\n'
     )

@@ -6,60 +6,60 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import combinations
+from itertools import combinations, zip_longest
 
 from .circuit import Circuit, Limb, Sum, word
 
-# Karatsuba's method on the words of a limb needs three products, and commutes
-# with Karatsuba's method on the limbs. So operands travel as the triple
-# (a, b, (a.l + a.h, b.l + b.h)), and products as (low, middle, high).
-Triple = tuple[Limb, ...]
+# A polynomial in z^64, whose coefficients are limbs.
+Row = list[Limb]
 
 
-def add_triples(c: Circuit, *terms: Triple) -> Triple:
-    return tuple(c.xor(*column) for column in zip(*terms))
+def _add(c: Circuit, *rows: Row) -> Row:
+    return [c.xor(*column) for column in zip_longest(*rows, fillvalue=c.zero)]
 
 
-def limb_product(c: Circuit, operands: Triple) -> Triple:
-    a, b, sums = operands
-    low = c.product("mul_ll", a, b)
-    if word(a.bits | b.bits, 1) == 0:
-        return low, low, c.zero
-    return low, c.product("mul_lh", sums, sums), c.product("mul_hh", a, b)
+def _word_product(c: Circuit, factors: Limb) -> Limb:
+    if factors.op.startswith("pair_"):
+        return c.product(factors.op.replace("pair", "mul"), *factors.operands)
+    return c.product("mul_lh", factors, factors)
 
 
-def _karatsuba(c: Circuit, operands: Sequence[Triple]) -> list[Triple]:
-    n = len(operands)
-    terms: list[list[Triple]] = [[] for _ in range(2 * n - 1)]
-    if n % 2 == 0:
-        low, high = operands[: n // 2], operands[n // 2 :]
-        p0, p2 = _karatsuba(c, low), _karatsuba(c, high)
-        p1 = _karatsuba(c, [add_triples(c, x, y) for x, y in zip(low, high)])
-        for i in range(n - 1):
-            terms[i].append(p0[i])
-            terms[i + n // 2].append(add_triples(c, p0[i], p2[i], p1[i]))
-            terms[i + n].append(p2[i])
-    else:
-        # a_i b_j + a_j b_i = (a_i + a_j)(b_i + b_j) + a_i b_i + a_j b_j
-        diagonal = [limb_product(c, x) for x in operands]
-        for i, column in enumerate(terms):
-            column.append(add_triples(c, *diagonal[max(0, i - n + 1) : i + 1]))
-        for i, j in combinations(range(n), 2):
-            cross = limb_product(c, add_triples(c, operands[i], operands[j]))
-            terms[i + j] = [add_triples(c, *terms[i + j], cross)]
-    return [add_triples(c, *column) for column in terms]
+def _karatsuba(c: Circuit, factors: Row) -> Row:
+    """Each limb holds a word of both factors, so that one addition serves both.
 
+    With the factors cut into k parts in powers of t, P(i) as the product of two
+    parts, and P(i, j) as that of the sums of parts i and j, the whole product is
 
-def operands_of(c: Circuit, a: Sequence[Limb], b: Sequence[Limb]) -> list[Triple]:
-    return [(x, y, c.xor(c.pair("ll", x, y), c.pair("hh", x, y))) for x, y in zip(a, b)]
+        (1 + t + ... + t^(k - 1)) * sum of t^i P(i)  +  sum of t^(i + j) P(i, j).
+
+    That takes 6, 9, 14, 23 and 36 products for 3, 4, 5, 7 and 9 words.
+    """
+    words = len(factors)
+    if words == 1:
+        return [_word_product(c, factors[0])]
+    size = words // 3 if words in (3, 9) else (words + 1) // 2
+    parts = [factors[at : at + size] for at in range(0, words, size)]
+
+    def times_t(power: int, row: Row) -> Row:
+        return [c.zero] * (power * size) + row
+
+    diagonal = _add(c, *(times_t(i, _karatsuba(c, part)) for i, part in enumerate(parts)))
+    total = _add(c, *(times_t(i, diagonal) for i in range(len(parts))))
+    for i, j in combinations(range(len(parts)), 2):
+        total = _add(c, total, times_t(i + j, _karatsuba(c, _add(c, parts[i], parts[j]))))
+    return total
 
 
 def multiply(c: Circuit, a: Sequence[Limb], b: Sequence[Limb]) -> Sum:
+    factors = [
+        c.pair(halves, x, y)
+        for x, y in zip(a, b)
+        for half, halves in enumerate(("ll", "hh"))
+        if word(x.bits, half)
+    ]
     total = Sum(c)
-    for i, (low, middle, high) in enumerate(_karatsuba(c, operands_of(c, a, b))):
-        total.add(2 * i, low)
-        total.add(2 * i + 1, c.xor(low, high, middle))
-        total.add(2 * i + 2, high)
+    for position, limb in enumerate(_karatsuba(c, factors)):
+        total.add(position, limb)
     return total
 
 

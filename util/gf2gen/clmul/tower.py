@@ -10,7 +10,19 @@ general method in reduce.py finds.
 from __future__ import annotations
 
 from .circuit import Circuit, Limb
-from .multiply import Triple, add_triples, limb_product, operands_of
+
+# For Karatsuba's method, operands travel as (a, b, (a.l + a.h, b.l + b.h)), and
+# products as (low, middle, high).
+Triple = tuple[Limb, ...]
+
+
+def add_triples(c: Circuit, *terms: Triple) -> Triple:
+    return tuple(c.xor(*column) for column in zip(*terms))
+
+
+def limb_product(c: Circuit, operands: Triple) -> Triple:
+    a, b, sums = operands
+    return c.product("mul_ll", a, b), c.product("mul_lh", sums, sums), c.product("mul_hh", a, b)
 
 
 def _reduce(c: Circuit, low: Limb, middle: Limb, high: Limb) -> Limb:
@@ -27,7 +39,8 @@ def _finish(c: Circuit, *products: Triple) -> Limb:
 
 
 def _operands(c: Circuit, words: int) -> list[Triple]:
-    return operands_of(c, c.inputs("a", words), c.inputs("b", words))
+    limbs = zip(c.inputs("a", words), c.inputs("b", words))
+    return [(x, y, c.xor(c.pair("ll", x, y), c.pair("hh", x, y))) for x, y in limbs]
 
 
 def mul(c: Circuit) -> list[Limb]:

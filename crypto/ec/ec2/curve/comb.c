@@ -29,12 +29,11 @@ EC2_INLINE void comb(const EC2_SINGLE *e, EC2_LAMBDA *sum, const EC2_TABLE *tabl
     for (i = 0; i < run; i++, entries.words += 2 * entries.count * entries.stride) {
         for (lane = 0; lane < lanes; lane++)
             ec2_odd_digit(&u, lane * run + i, table->window, &index[lane], &negative[lane]);
-        (public ? e->ops->lookup_var : e->ops->lookup)(&term, &entries, index);
-        ossl_ec2_lambda_negate_if(f, &term, negative);
+        (public ? e->ops->lookup_var : e->ops->lookup)(&term, &entries, index, negative);
         if (i == 0)
             ec2_lambda_copy(f, sum, &term);
         else if (public || (i + 1) * table->window < (size_t)e->curve->n.bits)
-            ossl_ec2_lambda_add_mixed(f, sum, sum, &term);
+            ec2_lambda_add_mixed(f, sum, sum, &term);
         else
             ossl_ec2_lambda_add_complete(e, sum, &term);
     }

@@ -84,6 +84,7 @@ typedef struct {
     const EC2_ISA *isa;
     const EC2_SINGLE_OPS *ops;
     const EC2_TABLE *table; /* of the generator, or NULL */
+    const EC2_TABLE *key_table; /* of the q in sum.h, or NULL */
     EC2_WORKSPACE *workspace; /* or NULL, which leaves only the ladder and the comb */
 } EC2_SINGLE;
 
@@ -104,11 +105,12 @@ typedef struct {
 EC2_INLINE void ec2_single_init(EC2_SINGLE *e, const EC2_CURVE *curve, const EC2_ISA *isa)
 {
     e->curve = curve;
+    while ((e->ops = isa->single(curve->field)) == NULL)
+        isa--;
     e->isa = isa;
-    e->ops = isa->single(curve->field);
     e->gf.field = curve->field;
     e->gf.ops = &e->ops->block;
-    e->table = NULL;
+    e->table = e->key_table = NULL;
     e->workspace = NULL;
 }
 

@@ -47,12 +47,12 @@ static void precompute(const EC2_GF *f, const EC2_TOWER_OPS *tower, EC2_LAMBDA *
     EC2_LAMBDA *p)
 {
     psi(f, tower, &table[0], p);
-    ossl_ec2_lambda_add(f, &table[0], &table[0], p);
+    ec2_lambda_add(f, &table[0], &table[0], p);
     ossl_ec2_lambda_double(f, &u, p, p);
-    ossl_ec2_lambda_add(f, &table[1], &table[0], p);
+    ec2_lambda_add(f, &table[1], &table[0], p);
     psi(f, tower, p, p);
-    ossl_ec2_lambda_add(f, &table[2], &table[0], p);
-    ossl_ec2_lambda_add(f, &table[3], &table[1], p);
+    ec2_lambda_add(f, &table[2], &table[0], p);
+    ec2_lambda_add(f, &table[3], &table[1], p);
     ossl_ec2_lambda_normalise(f, table, EC2_TOWER_ENTRIES);
 }
 

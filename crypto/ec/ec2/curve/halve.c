@@ -86,11 +86,11 @@ static void add_var(const EC2_SINGLE *e, SUM *sum, const EC2_LAMBDA *term, int i
     if (!sum->used)
         ec2_lambda_copy(f, sum->point, term);
     else if (is_affine)
-        ossl_ec2_lambda_add_mixed(f, sum->point, sum->point, term);
+        ec2_lambda_add_mixed(f, sum->point, sum->point, term);
     else if (is_copy_var(f, sum->point, term)) /* past an empty bucket */
         ossl_ec2_lambda_double(f, &e->curve->a, sum->point, term);
     else
-        ossl_ec2_lambda_add(f, sum->point, sum->point, term);
+        ec2_lambda_add(f, sum->point, sum->point, term);
     sum->used = 1;
 }
 

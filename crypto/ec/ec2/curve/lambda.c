@@ -42,6 +42,26 @@ void ossl_ec2_lambda_store(const EC2_GF *f, EC2_POINT *r, EC2_LAMBDA *p, int fla
     r->infinity = ec2_mask_bit(infinity[0]);
 }
 
+/* r = 1 / r in each lane, where none is 0: the other lanes' product over that of all. */
+static void invert_lanes(const EC2_GF *f, EC2_BLOCK *r)
+{
+    EC2_BLOCK others;
+    size_t lane;
+
+    if (f->ops->lanes == 1) {
+        f->ops->inv(f, r, r);
+        return;
+    }
+    f->ops->rotate(&others, r);
+    for (lane = 2; lane < f->ops->lanes; lane++) {
+        ec2_mul(f, &others, &others, r);
+        f->ops->rotate(&others, &others);
+    }
+    ec2_mul(f, r, r, &others);
+    f->ops->inv(f, r, r);
+    ec2_mul(f, r, r, &others);
+}
+
 /*
  * Montgomery's simultaneous inversion, in place: each point is first scaled by
  * the product of all earlier Z.
@@ -57,21 +77,13 @@ void ossl_ec2_lambda_normalise(const EC2_GF *f, EC2_LAMBDA *p, size_t count)
         ec2_mul(f, &p[i].l, &p[i].l, &product);
         ec2_mul(f, &product, &product, &p[i].z);
     }
-    f->ops->inv(f, &product, &product);
+    invert_lanes(f, &product);
     while (i-- > 0) {
         ec2_mul(f, &p[i].x, &p[i].x, &product);
         ec2_mul(f, &p[i].l, &p[i].l, &product);
         if (i > 0)
             ec2_mul(f, &product, &product, &p[i].z);
     }
-}
-
-void ossl_ec2_lambda_negate_if(const EC2_GF *f, EC2_LAMBDA *p, const uint8_t *mask)
-{
-    EC2_BLOCK negated;
-
-    ec2_add(f, &negated, &p->l, &p->z);
-    ec2_select(f, &p->l, mask, &negated, &p->l);
 }
 
 void ossl_ec2_lambda_select(const EC2_GF *f, EC2_LAMBDA *r, const uint8_t *mask,
@@ -111,97 +123,54 @@ void ossl_ec2_lambda_double(const EC2_GF *f, const EC2_ELEMENT *a, EC2_LAMBDA *r
 }
 
 /*
- * Oliveira et al., Theorem 2:
- *
- *   A = L1 Z2 + L2 Z1, B = (X1 Z2 + X2 Z1)^2, C = A B Z2
- *   X' = (A X1 Z2)(A X2 Z1), L' = (A X2 Z1 + B)^2 + C (L1 + Z1), Z' = C Z1
- *
- * Independent products stand side by side, for the CPU to overlap.  If |same|
- * is given, it receives whether p = q, for finite points.
+ * The short formula gives X = 0 just where finite points are equal.  Opposite points
+ * need no care: it gives Z = 0, which is right.
  */
-EC2_INLINE void add(const EC2_GF *f, EC2_LAMBDA *r, const EC2_LAMBDA *p, const EC2_LAMBDA *q,
-    int mixed, uint8_t *same)
-{
-    EC2_BLOCK a, b, c, u, v;
-    const EC2_BLOCK *x1 = mixed ? &p->x : &u, *l1 = mixed ? &p->l : &c;
-
-    ec2_mul(f, &v, &q->x, &p->z);
-    if (!mixed)
-        ec2_mul(f, &u, &p->x, &q->z);
-    ec2_mul(f, &a, &q->l, &p->z);
-    ec2_add(f, &b, x1, &v);
-    if (!mixed)
-        ec2_mul(f, &c, &p->l, &q->z);
-    ec2_sqr(f, &b, &b);
-    ec2_add(f, &a, &a, l1);
-    if (same != NULL) {
-        uint8_t same_x[EC2_SINGLE_LANES];
-        size_t i;
-
-        ec2_is_zero(f, same, &a);
-        ec2_is_zero(f, same_x, &b);
-        for (i = 0; i < f->ops->lanes; i++)
-            same[i] &= same_x[i];
-    }
-    if (!mixed)
-        ec2_mul(f, &c, &b, &q->z);
-    ec2_mul(f, &v, &v, &a);
-    ec2_mul(f, &c, mixed ? &b : &c, &a);
-    ec2_mul(f, &u, x1, &a);
-    ec2_add(f, &a, &p->l, &p->z);
-    ec2_add(f, &b, &b, &v);
-    ec2_mul(f, &r->z, &c, &p->z);
-    ec2_mul(f, &a, &a, &c);
-    ec2_sqr(f, &b, &b);
-    ec2_mul(f, &r->x, &u, &v);
-    ec2_add(f, &r->l, &a, &b);
-}
-
-void ossl_ec2_lambda_add(const EC2_GF *f, EC2_LAMBDA *r, const EC2_LAMBDA *p,
-    const EC2_LAMBDA *q)
-{
-    add(f, r, p, q, 0, NULL);
-}
-
-void ossl_ec2_lambda_add_mixed(const EC2_GF *f, EC2_LAMBDA *r, const EC2_LAMBDA *p,
-    const EC2_LAMBDA *q)
-{
-    add(f, r, p, q, 1, NULL);
-}
-
-/* Opposite points need no care: the formula gives Z = 0, which is right. */
 void ossl_ec2_lambda_add_complete(const EC2_SINGLE *e, EC2_LAMBDA *p, const EC2_LAMBDA *q)
 {
     const EC2_GF *f = &e->gf;
-    uint8_t mask[EC2_SINGLE_LANES];
-    EC2_LAMBDA sum, twice;
+    uint8_t no_p[EC2_SINGLE_LANES], no_q[EC2_SINGLE_LANES], equal[EC2_SINGLE_LANES];
+    EC2_LAMBDA sum;
+    size_t i;
 
-    add(f, &sum, p, q, 0, mask);
-    ossl_ec2_lambda_double(f, &e->curve->a, &twice, p);
-    ossl_ec2_lambda_select(f, &sum, mask, &twice, &sum);
-    ec2_is_zero(f, mask, &q->z);
-    ossl_ec2_lambda_select(f, &sum, mask, p, &sum);
-    ec2_is_zero(f, mask, &p->z);
-    ossl_ec2_lambda_select(f, p, mask, q, &sum);
+    ec2_lambda_add(f, &sum, p, q);
+    ec2_is_zero(f, no_p, &p->z);
+    ec2_is_zero(f, no_q, &q->z);
+    ec2_is_zero(f, equal, &sum.x);
+    ossl_ec2_lambda_select(f, &sum, no_q, p, &sum);
+    for (i = 0; i < f->ops->lanes; i++)
+        equal[i] &= ~no_q[i];
+    ossl_ec2_lambda_double(f, &e->curve->a, p, p);
+    ossl_ec2_lambda_select(f, &sum, equal, p, &sum);
+    ossl_ec2_lambda_select(f, p, no_p, q, &sum);
 }
 
-/* Returns 0 if there is only one lane. */
-static int other_lane(const EC2_SINGLE *e, EC2_LAMBDA *r, const EC2_LAMBDA *p)
+/* Lane i of r = lane i + distance of p */
+static void rotate(const EC2_GF *f, EC2_LAMBDA *r, const EC2_LAMBDA *p, size_t distance)
 {
-    e->ops->rotate(&r->x, &p->x);
-    e->ops->rotate(&r->l, &p->l);
-    e->ops->rotate(&r->z, &p->z);
-    return e->gf.ops->lanes > 1;
+    for (; distance > 0; distance--, p = r) {
+        f->ops->rotate(&r->x, &p->x);
+        f->ops->rotate(&r->l, &p->l);
+        f->ops->rotate(&r->z, &p->z);
+    }
 }
 
 void ossl_ec2_lambda_sum_lanes(const EC2_SINGLE *e, EC2_LAMBDA *p, EC2_LAMBDA *spare)
 {
-    if (other_lane(e, spare, p))
+    size_t distance;
+
+    for (distance = 1; distance < e->gf.ops->lanes; distance *= 2) {
+        rotate(&e->gf, spare, p, distance);
         ossl_ec2_lambda_add_complete(e, p, spare);
+    }
 }
 
 void ossl_ec2_lambda_sum_lanes_var(const EC2_SINGLE *e, EC2_LAMBDA *p, EC2_LAMBDA *spare)
 {
-    if (other_lane(e, spare, p))
-        ossl_ec2_lambda_add(&e->gf, p, p, spare);
+    size_t distance;
+
+    for (distance = 1; distance < e->gf.ops->lanes; distance *= 2) {
+        rotate(&e->gf, spare, p, distance);
+        ec2_lambda_add(&e->gf, p, p, spare);
+    }
 }

@@ -38,7 +38,6 @@ EC2_INLINE void ec2_lambda_negate(const EC2_GF *f, EC2_LAMBDA *p)
     ec2_add(f, &p->l, &p->l, &p->z);
 }
 
-void ossl_ec2_lambda_negate_if(const EC2_GF *f, EC2_LAMBDA *p, const uint8_t *mask);
 /* r = mask ? p : q */
 void ossl_ec2_lambda_select(const EC2_GF *f, EC2_LAMBDA *r, const uint8_t *mask,
     const EC2_LAMBDA *p, const EC2_LAMBDA *q);
@@ -52,17 +51,24 @@ void ossl_ec2_lambda_double(const EC2_GF *f, const EC2_ELEMENT *a, EC2_LAMBDA *r
  * any other case Z comes out 0, and stays 0 through further additions, so that
  * a computation on public values can check once at its end.
  */
-void ossl_ec2_lambda_add(const EC2_GF *f, EC2_LAMBDA *r, const EC2_LAMBDA *p,
-    const EC2_LAMBDA *q);
+EC2_INLINE void ec2_lambda_add(const EC2_GF *f, EC2_LAMBDA *r, const EC2_LAMBDA *p,
+    const EC2_LAMBDA *q)
+{
+    f->ops->add_points(f, r, p, q, 0);
+}
+
 /* The same, where q has Z = 1 and q->z is not read. */
-void ossl_ec2_lambda_add_mixed(const EC2_GF *f, EC2_LAMBDA *r, const EC2_LAMBDA *p,
-    const EC2_LAMBDA *q);
+EC2_INLINE void ec2_lambda_add_mixed(const EC2_GF *f, EC2_LAMBDA *r, const EC2_LAMBDA *p,
+    const EC2_LAMBDA *q)
+{
+    f->ops->add_points(f, r, p, q, 1);
+}
 
 /* p += q, for any points of odd order. */
 void ossl_ec2_lambda_add_complete(const EC2_SINGLE *e, EC2_LAMBDA *p, const EC2_LAMBDA *q);
 /* Lane 0 of p = the sum of its lanes, which are any such points.  Destroys |spare|. */
 void ossl_ec2_lambda_sum_lanes(const EC2_SINGLE *e, EC2_LAMBDA *p, EC2_LAMBDA *spare);
-/* The same, with the exceptions of ossl_ec2_lambda_add(). */
+/* The same, with the exceptions of ec2_lambda_add(). */
 void ossl_ec2_lambda_sum_lanes_var(const EC2_SINGLE *e, EC2_LAMBDA *p, EC2_LAMBDA *spare);
 
 #endif

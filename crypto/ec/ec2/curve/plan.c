@@ -57,7 +57,7 @@ EC2_ALGORITHM ossl_ec2_plan_public(const EC2_SINGLE *e)
 {
     const EC2_ALGORITHM regular = ossl_ec2_plan_secret(e);
 
-    /* Regular digits keep two lanes in step, which outweighs having more of them. */
+    /* Regular digits keep the lanes in step, which outweighs having more of them. */
     if (regular == EC2_BY_TAU && e->gf.ops->lanes == 1)
         return EC2_BY_TAU_NAF;
     /* In small fields, the rest of a halving outweighs its products. */
@@ -69,15 +69,16 @@ EC2_ALGORITHM ossl_ec2_plan_public(const EC2_SINGLE *e)
 
 int ossl_ec2_plan_second_thread(const EC2_SINGLE *e)
 {
-    return e->gf.field->words >= 7 && single_cost(e) > WAKING_COST / 2;
+    return e->key_table == NULL && e->gf.field->words >= 7 && single_cost(e) > WAKING_COST / 2;
 }
 
 int ossl_ec2_plan_shared_bits(const EC2_SINGLE *e)
 {
     const EC2_ALGORITHM algorithm = ossl_ec2_plan_public(e);
 
+    /* Each thread needs a digit, of four bits, for each lane. */
     if (algorithm == EC2_BY_TAU)
-        return e->curve->n.bits / TAU_SHARE;
+        return (size_t)e->curve->n.bits >= 4 * e->gf.ops->lanes ? e->curve->n.bits / TAU_SHARE : 0;
     if (algorithm == EC2_BY_LADDER && can_halve(e) && !has_slow_products(e))
         return e->curve->n.bits / HALVING_SHARE;
     return 0;

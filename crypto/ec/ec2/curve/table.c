@@ -72,21 +72,22 @@ static void put_words(const EC2_SINGLE *e, const EC2_TABLE *table, uint64_t *dat
 static EC2_NOINLINE void build(const EC2_SINGLE *e, const EC2_TABLE *table, uint64_t *data,
     const EC2_POINT *p, EC2_LAMBDA *multiple)
 {
-    static const uint8_t lane_0[EC2_SINGLE_LANES] = { 0xff };
+    uint8_t placed[EC2_SINGLE_LANES] = { 0 };
     const EC2_GF *f = &e->gf;
     const size_t run = run_of(e, table), entries = ec2_table_entries(table);
     EC2_LAMBDA twice;
     size_t i, j;
 
     ossl_ec2_lambda_load(f, &multiple[0], p, NULL);
-    if (f->ops->lanes > 1) {
+    for (i = 1; i < f->ops->lanes; i++) {
+        placed[i - 1] = 0xff;
         double_times(e, &twice, &multiple[0], run * table->window);
-        ossl_ec2_lambda_select(f, &multiple[0], lane_0, &multiple[0], &twice);
+        ossl_ec2_lambda_select(f, &multiple[0], placed, &multiple[0], &twice);
     }
     for (i = 0; i < run; i++) {
         double_times(e, &twice, &multiple[0], 1);
         for (j = 1; j < entries; j++)
-            ossl_ec2_lambda_add(f, &multiple[j], &multiple[j - 1], &twice);
+            ec2_lambda_add(f, &multiple[j], &multiple[j - 1], &twice);
         ossl_ec2_lambda_normalise(f, multiple, entries);
         if (table->lanes != 0)
             put_blocks(e, table, data, i, multiple);

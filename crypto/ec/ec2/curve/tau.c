@@ -26,15 +26,15 @@ static void precompute(const EC2_SINGLE *e, EC2_LAMBDA *table, EC2_LAMBDA *sp)
 #define ALPHA(u) (&table[(u) / 2])
     apply_s(e, sp, ALPHA(1), 1);
     apply_s(e, ALPHA(3), ALPHA(1), 2);
-    ossl_ec2_lambda_add(f, ALPHA(7), ALPHA(1), sp);
+    ec2_lambda_add(f, ALPHA(7), ALPHA(1), sp);
     ec2_lambda_negate(f, ALPHA(1));
-    ossl_ec2_lambda_add(f, ALPHA(3), ALPHA(3), ALPHA(1));
-    ossl_ec2_lambda_add(f, ALPHA(5), sp, ALPHA(1));
+    ec2_lambda_add(f, ALPHA(3), ALPHA(3), ALPHA(1));
+    ec2_lambda_add(f, ALPHA(5), sp, ALPHA(1));
     ec2_lambda_negate(f, ALPHA(1));
-    ossl_ec2_lambda_add(f, ALPHA(13), ALPHA(7), sp);
-    ossl_ec2_lambda_add(f, ALPHA(11), ALPHA(5), sp);
-    ossl_ec2_lambda_add(f, ALPHA(9), ALPHA(3), sp);
-    ossl_ec2_lambda_add(f, ALPHA(15), ALPHA(11), sp);
+    ec2_lambda_add(f, ALPHA(13), ALPHA(7), sp);
+    ec2_lambda_add(f, ALPHA(11), ALPHA(5), sp);
+    ec2_lambda_add(f, ALPHA(9), ALPHA(3), sp);
+    ec2_lambda_add(f, ALPHA(15), ALPHA(11), sp);
     ec2_lambda_negate(f, ALPHA(15));
 #undef ALPHA
 }
@@ -43,22 +43,24 @@ static void precompute(const EC2_SINGLE *e, EC2_LAMBDA *table, EC2_LAMBDA *sp)
 static void load_bases(const EC2_SINGLE *e, EC2_LAMBDA *r, const EC2_POINT *p, size_t first,
     size_t run, const EC2_ELEMENT *blind)
 {
-    static const uint8_t lane_0[EC2_SINGLE_LANES] = { 0xff };
     const EC2_GF *f = &e->gf;
-    EC2_BLOCK *x = &r->x, *y = &r->l, *both = &r->z;
+    const EC2_ELEMENT *from[2] = { &p->x, &p->y };
+    EC2_BLOCK *to[2] = { &r->x, &r->l }, *image = &r->z;
+    size_t i, lane;
 
-    ec2_load(f, x, &p->x);
-    ec2_load(f, y, &p->y);
-    if (first > 0) {
-        f->ops->sqr(f, x, x, 4 * (int)first);
-        f->ops->sqr(f, y, y, 4 * (int)first);
-    }
-    if (f->ops->lanes == 2) {
-        ec2_select(f, both, lane_0, y, x);
-        f->ops->sqr(f, both, both, 4 * (int)run);
-        ec2_select(f, x, lane_0, x, both);
-        e->ops->rotate(both, both);
-        ec2_select(f, y, lane_0, y, both);
+    for (i = 0; i < 2; i++) {
+        uint8_t mask[EC2_SINGLE_LANES] = { 0 };
+
+        ec2_load(f, image, from[i]);
+        if (first > 0)
+            e->ops->multi_sqr(f, image, image, 4 * (int)first);
+        ec2_copy(f, to[i], image);
+        for (lane = 1; lane < f->ops->lanes; lane++) {
+            e->ops->multi_sqr(f, image, image, 4 * (int)run);
+            mask[lane] = 0xff;
+            ec2_select(f, to[i], mask, image, to[i]);
+            mask[lane] = 0;
+        }
     }
     ossl_ec2_lambda_from_affine(f, r, blind);
 }
@@ -103,12 +105,11 @@ EC2_INLINE void horner(const EC2_SINGLE *e, EC2_LAMBDA *sum, const EC2_SCALAR *k
         }
         if (j > 0)
             apply_s(e, sum, sum, 4);
-        (public ? e->ops->lookup_var : e->ops->lookup)(&term, &entries, index);
-        ossl_ec2_lambda_negate_if(f, &term, negative);
+        (public ? e->ops->lookup_var : e->ops->lookup)(&term, &entries, index, negative);
         if (j == 0)
             ec2_lambda_copy(f, sum, &term);
         else if (public || 4 * j + 5 < bits)
-            ossl_ec2_lambda_add(f, sum, sum, &term);
+            ec2_lambda_add(f, sum, sum, &term);
         else
             ossl_ec2_lambda_add_complete(e, sum, &term);
     }
@@ -151,7 +152,7 @@ void ossl_ec2_tau_naf_var(const EC2_SINGLE *e, EC2_LAMBDA *sum, const EC2_SCALAR
             ec2_lambda_copy(f, sum, &term);
         } else {
             apply_s(e, sum, sum, last - place);
-            ossl_ec2_lambda_add(f, sum, sum, &term);
+            ec2_lambda_add(f, sum, sum, &term);
         }
         last = place;
     }

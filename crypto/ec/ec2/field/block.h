@@ -68,7 +68,7 @@ EC2_INLINE uint64_t ec2_first_is_zero(const EC2_GF *f, const EC2_BLOCK *a)
     return ec2_mask_bit(mask[0]);
 }
 
-/* r = 1 / r.  A lane that is zero stays so, and sets |zero|. */
+/* r = 1 / r, in lane 0.  If that is zero it stays so, and sets |zero|. */
 EC2_INLINE void ec2_invert_any(const EC2_GF *f, EC2_BLOCK *r, uint8_t *zero)
 {
     ec2_is_zero(f, zero, r);

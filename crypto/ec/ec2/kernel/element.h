@@ -18,8 +18,6 @@ typedef struct {
     uint64_t w[EC2_WORDS];
 } EC2_ELEMENT;
 
-#define EC2_MULTI_SQUARINGS 2
-
 /* GF(2)[z] / f(z), where f is a trinomial or a pentanomial of degree m. */
 typedef struct {
     int m;
@@ -36,12 +34,13 @@ typedef struct {
     /* The images of 1, z, z^3, z^5, ... under a linear solver of s^2 + s = c */
     const uint64_t *solver;
     /*
-     * Where it pays, matrices that square many times at once, longest first:
-     * the images of z^i for i < 64 * words, each padded to an even length.
+     * Tables that square many times at once, longest first.  With g = z^(2^times),
+     * each has g^i for i < 64, in whole 128-bit limbs.  Then come the first limbs
+     * of g^(64 j) for j < EC2_WORDS, their second limbs, and so on.
      */
     struct {
         int times;
-        const uint64_t *matrix;
+        const uint64_t *table;
     } multi_squarings[EC2_MULTI_SQUARINGS];
 } EC2_FIELD;
 

@@ -6,7 +6,7 @@
 /*
  * What a back end offers to single operations.
  *
- * A BLOCK holds one element in each of one or two lanes, in a form that only
+ * A BLOCK holds one element in each of one, two or four lanes, in a form that only
  * its back end knows.  All-zero bytes mean zero in every lane.  A MASK has a
  * byte for each lane: 0xff for true and 0 for false.
  *
@@ -20,11 +20,11 @@
 
 #include "element.h"
 
-#define EC2_SINGLE_LANES 2
+#define EC2_SINGLE_LANES 4
 
 /* Only the first ops->block_size bytes are in use. */
 typedef struct {
-    uint64_t w[EC2_SINGLE_LANES * EC2_WORDS];
+    uint64_t w[EC2_SINGLE_LANES * EC2_FOUR_LANE_WORDS];
 } EC2_ALIGNED EC2_BLOCK;
 
 /* A point in each lane, in lambda coordinates; see ../curve/lambda.h. */
@@ -55,13 +55,21 @@ struct ec2_block_ops_st {
     void (*mul)(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a, const EC2_BLOCK *b);
     /* r = a^(2^times), for a public times >= 1 */
     void (*sqr)(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a, int times);
-    /* r = a^(2^m - 2), which is 1 / a, or 0 in a lane where a is 0 */
+    /* Every lane of r = lane 0 of a^(2^m - 2), which is 1 / a, or 0 if a is 0 */
     void (*inv)(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a);
     /* r = mask ? a : b */
     void (*select)(EC2_BLOCK *r, const uint8_t *mask, const EC2_BLOCK *a,
         const EC2_BLOCK *b);
     /* mask = (a == 0) */
     void (*is_zero)(const EC2_GF *f, uint8_t *mask, const EC2_BLOCK *a);
+    /* Lane i of r = the next lane of a, and the last lane is the first. */
+    void (*rotate)(EC2_BLOCK *r, const EC2_BLOCK *a);
+    /*
+     * r = p + q, as ../curve/lambda.h describes it.  If |mixed|, which is public, q
+     * has Z = 1 and q->z is not read.
+     */
+    void (*add_points)(const EC2_GF *f, EC2_LAMBDA *r, const EC2_LAMBDA *p,
+        const EC2_LAMBDA *q, int mixed);
 };
 
 /* Points to look up.  Their coordinates are blocks that start |stride| words apart. */
@@ -72,13 +80,17 @@ typedef struct {
     size_t count;
 } EC2_ENTRIES;
 
-/* Lane i of r = lane i of entry index[i].  With 2 coordinates, r->z is left alone. */
-typedef void EC2_LOOKUP_FN(EC2_LAMBDA *r, const EC2_ENTRIES *table, const uint8_t *index);
+/*
+ * Lane i of r = lane i of entry index[i], negated where the mask says so.  With 2
+ * coordinates, r->z is left alone.
+ */
+typedef void EC2_LOOKUP_FN(EC2_LAMBDA *r, const EC2_ENTRIES *table, const uint8_t *index,
+    const uint8_t *negate);
 
 typedef struct {
     EC2_BLOCK_OPS block;
-    /* Lane i of r = the next lane of a, and the last lane is the first. */
-    void (*rotate)(EC2_BLOCK *r, const EC2_BLOCK *a);
+    /* As block.sqr, and faster for long runs, where all lanes of a are equal. */
+    void (*multi_sqr)(const EC2_GF *f, EC2_BLOCK *r, const EC2_BLOCK *a, int times);
     /* Squares each coordinate |times| >= 1 times. */
     void (*frobenius)(const EC2_GF *f, EC2_LAMBDA *r, const EC2_LAMBDA *p, int times);
     EC2_LOOKUP_FN *lookup, *lookup_var;
@@ -90,7 +102,10 @@ typedef struct {
         const EC2_BLOCK *sqrt_b, const uint64_t *k, size_t bits);
 } EC2_SINGLE_OPS;
 
-/* Returns the operations for any field.  This function itself runs on any CPU. */
+/*
+ * Returns the operations for a field.  An ISA with four lanes may return NULL, and so
+ * leave the field to the ISA before it.  This function itself runs on any CPU.
+ */
 typedef const EC2_SINGLE_OPS *EC2_SINGLE_OPS_FN(const EC2_FIELD *field);
 
 #endif

@@ -14,6 +14,8 @@
 #define EC2_ALIGN 64
 #define EC2_MAX_WINDOW 9 /* bits of a comb's digit; a byte then indexes its table */
 #define EC2_MAX_BATCH 512 /* items */
-#define EC2_MIN_MULTI_SQUARING 31 /* fewer squarings are never worth a matrix */
+#define EC2_FOUR_LANE_WORDS 10 /* of the largest field whose single operations take four lanes */
+#define EC2_MULTI_SQUARINGS 3 /* tables for each field */
+#define EC2_MIN_MULTI_SQUARING 20 /* fewer squarings are never worth a table */
 
 #endif
