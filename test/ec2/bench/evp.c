@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
     const char *curve;
-    size_t count, next;
+    size_t count, next, laps;
     PARTY parties[];
 } STATE;
 
@@ -122,6 +122,16 @@ static void verify(void *state)
         MUST(EVP_PKEY_verify(p->ctx, p->sig, p->sig_len, p->digest, sizeof(p->digest)) == 1);
 }
 
+/* The keys come again, but never often enough for the library to take them for steady. */
+static void verify_new(void *state)
+{
+    STATE *s = state;
+
+    if (s->next == s->count && ++s->laps % (EC2_USES_BEFORE_KEY_TABLE / 4) == 0)
+        ossl_ec2_key_tables_forget_uses(ossl_ec2_key_tables_home(NULL));
+    verify(s);
+}
+
 static void *prepare_verify(JOB *job)
 {
     STATE *s = prepare_sign(job);
@@ -133,6 +143,27 @@ static void *prepare_verify(JOB *job)
                     && EVP_DigestVerifyInit(p->md, NULL, NULL, NULL, p->key) > 0
                            : EVP_PKEY_verify_init(p->ctx) > 0);
     }
+    return s;
+}
+
+/* One key signs every digest, and verifies until it has its table on the job's ISA. */
+static void *prepare_verify_steady(JOB *job)
+{
+    STATE *s = prepare_verify(job);
+    PARTY *p;
+    int i;
+
+    for (p = s->parties; p < s->parties + s->count && p->md == NULL; p++) {
+        EVP_PKEY_CTX_free(p->ctx);
+        MUST((p->ctx = EVP_PKEY_CTX_new(s->parties->key, NULL)) != NULL
+            && EVP_PKEY_sign_init(p->ctx) > 0);
+        sign(s);
+        MUST(EVP_PKEY_verify_init(p->ctx) > 0);
+    }
+    ossl_ec2_set_cpu(job->cpu);
+    if (job->backend != EC2_BACKEND_LEGACY && bench_builtin(job->curve) != NULL)
+        for (i = 0; i < 2 * EC2_USES_BEFORE_KEY_TABLE; i++)
+            verify(s);
     return s;
 }
 
@@ -175,7 +206,8 @@ static void *prepare_ecdh(JOB *job)
 const OPERATION bench_evp_operations[] = {
     { "keygen", prepare_keygen, keygen, release, 1 },
     { "sign", prepare_sign, sign, release, 1 },
-    { "verify", prepare_verify, verify, release, 0 },
+    { "verify", prepare_verify, verify_new, release, 0 },
+    { "verify-steady", prepare_verify_steady, verify, release, 0 },
     { "ecdh", prepare_ecdh, ecdh, release, 0 },
     { "ecdh-validated", prepare_ecdh, ecdh_validated, release, 0 },
     { NULL }

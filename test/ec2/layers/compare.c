@@ -415,6 +415,16 @@ static void verdicts(const FACT *ug, const FACT *vq, const EC2_SCALAR *r, int ri
         ossl_ec2_sum_part_var(&sum, 0, path->single.workspace);
         expect(path, ossl_ec2_sum_end_var(&sum) == right,
             "verification with a table, as on two threads", &vq->k, &vq->p);
+        if (same_point(&vq->p, &curve->g, 0)) {
+            EC2_SINGLE steady = path->with_table;
+
+            steady.key_table = steady.table;
+            ossl_ec2_sum_begin_var(&sum, &steady, &ug->k, &vq->k, &vq->p, r, 2);
+            ossl_ec2_sum_part_var(&sum, 0, steady.workspace);
+            ossl_ec2_sum_part_var(&sum, 1, steady.workspace);
+            expect(path, ossl_ec2_sum_end_var(&sum) == right,
+                "verification with a table for the key", &vq->k, &vq->p);
+        }
     }
 }
 

@@ -83,15 +83,15 @@ static void shared_product_var(const EC2_SINGLE *e, EC2_LAMBDA *r, const EC2_SUM
 void ossl_ec2_sum_begin_var(EC2_SUM *sum, const EC2_SINGLE *e, const EC2_SCALAR *u,
     const EC2_SCALAR *v, const EC2_POINT *q, const EC2_SCALAR *r, int threads)
 {
-    const int share = threads > 1 ? ossl_ec2_plan_shared_bits(e) : 0;
+    const int share = threads > 1 && e->key_table == NULL ? ossl_ec2_plan_shared_bits(e) : 0;
 
     sum->e = *e;
     sum->u = u;
     sum->v = v;
     sum->r = r;
     sum->q = q;
-    sum->in_subgroup = (share > 0 || ossl_ec2_plan_public(e) != EC2_BY_LADDER)
-        && ossl_ec2_in_subgroup(e, q) != 0;
+    sum->in_subgroup = e->key_table != NULL
+        || ((share > 0 || ossl_ec2_plan_public(e) != EC2_BY_LADDER) && ossl_ec2_in_subgroup(e, q) != 0);
     sum->share = sum->in_subgroup ? share : 0;
 }
 
@@ -101,7 +101,9 @@ void ossl_ec2_sum_part_var(EC2_SUM *sum, int part, EC2_WORKSPACE *workspace)
     EC2_LAMBDA p, shared;
 
     e.workspace = workspace;
-    if (part == 0 && sum->share == 0)
+    if (part == 0 && e.key_table != NULL)
+        ossl_ec2_comb_var(&e, &p, e.key_table, sum->v);
+    else if (part == 0 && sum->share == 0)
         product_var(&e, &p, sum->v, sum->q, sum->in_subgroup);
     else if (part == 0)
         shared_product_var(&e, &p, sum, 0);
@@ -111,7 +113,7 @@ void ossl_ec2_sum_part_var(EC2_SUM *sum, int part, EC2_WORKSPACE *workspace)
         product_var(&e, &p, sum->u, &e.curve->g, 1);
     if (part == 1 && sum->share != 0) {
         shared_product_var(&e, &shared, sum, 1);
-        ossl_ec2_lambda_add(&e.gf, &p, &p, &shared);
+        ec2_lambda_add(&e.gf, &p, &p, &shared);
     }
     ec2_store(&e.gf, &sum->parts[part].x, &p.x);
     ec2_store(&e.gf, &sum->parts[part].l, &p.l);
@@ -156,7 +158,7 @@ static EC2_NOINLINE int add_parts_var(const EC2_SUM *sum)
         ec2_load(f, &p[i].l, &sum->parts[i].l);
         ec2_load(f, &p[i].z, &sum->parts[i].z);
     }
-    ossl_ec2_lambda_add(f, &p[0], &p[0], &p[1]);
+    ec2_lambda_add(f, &p[0], &p[0], &p[1]);
     if (ec2_first_is_zero(f, &p[0].z) != 0)
         return -1;
     return lambda_matches_var(&sum->e, &p[0], sum->r);

@@ -29,10 +29,12 @@ static int verify_var(const EC_KEY *key, const EC2_CURVE *curve,
     if (digest == NULL || len < 0 || !ossl_ec2_load_public_var(&e, &item->p, key))
         return OSSL_EC2_DECLINED;
     ossl_ec2_tables_find_public(ossl_ec2_tables(key->libctx), &e, 1);
+    e.key_table = ossl_ec2_key_table_borrow_var(ossl_ec2_key_tables_home(key->libctx), &e, &item->p);
     ossl_ec2_find_workspace(key->libctx, &e);
     ossl_ec2_ecdsa_digest(&curve->n, &item->z, digest, len);
     ossl_ec2_job_of_one(&job, item, &e);
     ossl_ec2_helper_verify_var(key->libctx, ossl_ec2_helper_slot(key->libctx), &job);
+    ossl_ec2_key_table_return(e.key_table);
     return item->verdict >= 0 ? item->verdict : OSSL_EC2_DECLINED;
 }
 

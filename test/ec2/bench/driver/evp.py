@@ -14,7 +14,8 @@ from .model import FOREMOST, Heat, Section, Setup, Table, beside, figure, micros
 OPERATIONS = {
     "keygen": "Key generation with `EVP_EC_gen`",
     "sign": "Signing",
-    "verify": "Verification",
+    "verify": "Verification with a new key",
+    "verify-steady": "Verification with a key in steady use",
     "ecdh": "ECDH",
     "ecdh-validated": "ECDH with validation of the peer",
 }
