@@ -107,7 +107,7 @@ static int64_t steps(int64_t zeta, uint64_t f, uint64_t g, MATRIX *t)
 }
 
 /* The same steps, with all of g's factors 2 at a time. */
-static int64_t steps_var(int64_t zeta, uint64_t f, uint64_t g, MATRIX *t)
+static EC2_NOINLINE int64_t steps_var(int64_t zeta, uint64_t f, uint64_t g, MATRIX *t)
 {
     uint64_t u = 1, v = 0, q = 0, r = 1;
     int left = STEPS;
@@ -174,29 +174,6 @@ EC2_INLINE LIMB multiple(LIMB u, LIMB v, const NUMBER *d, const NUMBER *e,
     return m - (LIMB)(((ULIMB)m - low * (ULIMB)n0) & LIMB_MASK);
 }
 
-typedef struct {
-    NUMBER n, f, g, d, e;
-    MATRIX t;
-} STATE;
-
-EC2_INLINE void apply_to_all(STATE *s, uint64_t n0, int limbs)
-{
-    apply(&s->t, &s->f, &s->g, 0, 0, &s->n, limbs);
-    apply(&s->t, &s->d, &s->e, multiple(s->t.u, s->t.v, &s->d, &s->e, n0, limbs),
-        multiple(s->t.q, s->t.r, &s->d, &s->e, n0, limbs), &s->n, limbs);
-}
-
-/* Loops this short are worth unrolling. */
-static EC2_NOINLINE void update(STATE *s, uint64_t n0, int limbs)
-{
-    if (limbs == 4)
-        apply_to_all(s, n0, 4);
-    else if (limbs == 5)
-        apply_to_all(s, n0, 5);
-    else
-        apply_to_all(s, n0, limbs);
-}
-
 /* a = (negate ? -a : a), then plus n if that is negative */
 static void normalise(NUMBER *a, LIMB negate, const NUMBER *n, int limbs)
 {
@@ -251,7 +228,10 @@ EC2_INLINE void invert(const EC2_MODULUS *modulus, EC2_SCALAR *r,
     const int limbs = modulus->bits / STEPS + 1;
     /* Wuille's bound for this variant: floor((45907 bits + 26313) / 19929) */
     int left = (45907 * modulus->bits + 26313) / 19929 + 1;
-    STATE s;
+    struct {
+        NUMBER n, f, g, d, e;
+        MATRIX t;
+    } s;
     int64_t zeta = -1;
 
     memset(&s, 0, sizeof(s));
@@ -261,7 +241,10 @@ EC2_INLINE void invert(const EC2_MODULUS *modulus, EC2_SCALAR *r,
     s.e.limb[0] = 1;
     for (; public ? !is_zero_var(&s.g, limbs) : left > 0; left -= STEPS) {
         zeta = (public ? steps_var : steps)(zeta, s.f.limb[0], s.g.limb[0], &s.t);
-        update(&s, modulus->n0, limbs);
+        apply(&s.t, &s.f, &s.g, 0, 0, &s.n, limbs);
+        apply(&s.t, &s.d, &s.e,
+            multiple(s.t.u, s.t.v, &s.d, &s.e, modulus->n0, limbs),
+            multiple(s.t.q, s.t.r, &s.d, &s.e, modulus->n0, limbs), &s.n, limbs);
     }
     normalise(&s.d, 0, &s.n, limbs);
     normalise(&s.d, SIGN(s.f.limb[limbs - 1]), &s.n, limbs);
