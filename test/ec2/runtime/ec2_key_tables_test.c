@@ -15,7 +15,7 @@
 
 #define USES EC2_USES_BEFORE_KEY_TABLE
 #define MOST EC2_KEY_TABLES_MOST
-#define KEYS (MOST + 8)
+#define KEYS (MOST + 4)
 #define THREADS 4
 
 static const unsigned char digest[32] = { 1, 2, 3 };

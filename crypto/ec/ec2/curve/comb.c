@@ -8,6 +8,23 @@
 #include "lambda.h"
 #include "table.h"
 
+#define CACHE_LINE_WORDS 8
+
+/* A wide table lies in slow caches, but its entries are known long before they are needed. */
+static void prefetch_var(const EC2_ENTRIES *entries, const EC2_SCALAR *u, int window, size_t i,
+    size_t run, size_t lanes)
+{
+    const size_t size = 2 * entries->stride;
+    uint8_t index, negative;
+    size_t lane, at;
+
+    for (lane = 0; lane < lanes; lane++) {
+        ec2_odd_digit(u, lane * run + i, window, &index, &negative);
+        for (at = 0; at < size; at += CACHE_LINE_WORDS)
+            __builtin_prefetch(entries->words + (entries->count + index) * size + at);
+    }
+}
+
 /* Each lane sums its own run of windows, and the lanes meet at the end. */
 EC2_INLINE void comb(const EC2_SINGLE *e, EC2_LAMBDA *sum, const EC2_TABLE *table,
     const EC2_SCALAR *k, int public)
@@ -30,6 +47,8 @@ EC2_INLINE void comb(const EC2_SINGLE *e, EC2_LAMBDA *sum, const EC2_TABLE *tabl
         for (lane = 0; lane < lanes; lane++)
             ec2_odd_digit(&u, lane * run + i, table->window, &index[lane], &negative[lane]);
         (public ? e->ops->lookup_var : e->ops->lookup)(&term, &entries, index, negative);
+        if (public && i + 1 < run)
+            prefetch_var(&entries, &u, table->window, i + 1, run, lanes);
         if (i == 0)
             ec2_lambda_copy(f, sum, &term);
         else if (public || (i + 1) * table->window < (size_t)e->curve->n.bits)

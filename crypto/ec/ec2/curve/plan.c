@@ -87,5 +87,5 @@ int ossl_ec2_plan_shared_bits(const EC2_SINGLE *e)
 /* Nothing scans this table, so only its size limits the window. */
 int ossl_ec2_plan_public_window(const EC2_SINGLE *e)
 {
-    return e->gf.field->words <= 5 ? 7 : 6;
+    return e->gf.field->words <= 5 ? 8 : 7;
 }

@@ -34,6 +34,6 @@ int ossl_ec2_plan_shared_bits(const EC2_SINGLE *e);
 int ossl_ec2_plan_public_window(const EC2_SINGLE *e);
 /* After this many uses, a generator has paid for each of those tables. */
 #define EC2_USES_BEFORE_TABLE 8
-#define EC2_USES_BEFORE_PUBLIC_TABLE 256
+#define EC2_USES_BEFORE_PUBLIC_TABLE 512
 
 #endif

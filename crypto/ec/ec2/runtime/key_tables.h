@@ -15,13 +15,13 @@
 #include "../curve/curve.h"
 
 /* All of it takes at most 16 MiB, even while tables are being built. */
-#define EC2_KEY_TABLES_MOST 32
+#define EC2_KEY_TABLES_MOST 16
 #define EC2_KEY_TABLES_MEMORY (16 * 1024 * 1024)
 /*
  * Each table is paid for by this many verifications without one, of which building
  * it costs less than a quarter.  So no order of keys can make tables a great loss.
  */
-#define EC2_USES_BEFORE_KEY_TABLE 256
+#define EC2_USES_BEFORE_KEY_TABLE 512
 
 typedef struct ec2_key_tables_st EC2_KEY_TABLES;
 
