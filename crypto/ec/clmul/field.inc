@@ -91,7 +91,7 @@ static const KERNEL_OPS KERNEL(ops) = {
             .sqr = KERNEL(sqr),
             .inv = V_BY_WIDTH(inv, LIMBS),
             .select = V_BY_WIDTH(select, LIMBS),
-            .is_zero = ossl_ec2_clmul_is_zero,
+            .is_zero = V_IS_FAST ? V_BY_WIDTH(is_zero, LIMBS) : ossl_ec2_clmul_is_zero,
             .rotate = V_BY_WIDTH(rotate, LIMBS),
             .add_points = ADD_POINTS,
         },

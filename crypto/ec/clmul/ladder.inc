@@ -5,8 +5,8 @@
 
 /*
  * EC2_SINGLE_OPS.ladder, as the function FORMULA(ladder), from MUL and SQR as in
- * addition.inc.  There are two schedules of a step: one with the fewest squarings,
- * and one with the shortest path, for where the CPU would otherwise wait.
+ * addition.inc.  The same formulas have three schedules: one with the fewest squarings,
+ * one with a shorter path for two lanes of a small field, and one for four lanes.
  */
 
 #if V_LANES == 1 || (V_LANES == 2 && LIMBS > 2)
@@ -45,62 +45,76 @@ V_OPTIONAL void FORMULA(ladder)(const EC2_GF *gf, EC2_XZ *p_io, EC2_XZ *q_io,
     EACH_LIMB(const int j = i; OUT(&p_io->x)[i] = p[j], OUT(&p_io->z)[i] = SWAPPED(p));
     EACH_LIMB(const int j = i; OUT(&q_io->x)[i] = q[j], OUT(&q_io->z)[i] = SWAPPED(q));
 }
-#else
+#elif V_LANES == 2
 /*
- * Four values travel together: a pair for the sum, and a pair for the double.  They
- * are the halves of one block, or else two blocks.
+ * Here the CPU waits on latency, so a third pair of squares pays for a path of only a
+ * product, a square and a product.  xs is (Xq, Xp), and zs is (Zq, Zp).
  */
-#if V_LANES == 4
-#define FOUR LIMBS
-#define EACH_OF_FOUR EACH_OF_PAIR
-#define HALVES v_halves
-#define ACROSS(a) v_across((a)[j])
-#define FOUR_MUL MUL
-#define FOUR_SQR SQR
-#define MUL_AND_SQR MUL
-#else
-#define FOUR (2 * LIMBS)
-#define EACH_OF_FOUR(...)                    \
-    EACH_LIMB(const int j = i; __VA_ARGS__); \
-    EACH_LIMB(const int j = LIMBS + i; __VA_ARGS__)
-#define HALVES(a, b) (j < LIMBS ? (a) : (b))
-#define ACROSS(a) (a)[(j + LIMBS) % FOUR]
-#define FOUR_MUL(r, a, b) (MUL(r + LIMBS, a + LIMBS, b + LIMBS), MUL(r, a, b))
-#define FOUR_SQR(r, a) (SQR(r + LIMBS, a + LIMBS), SQR(r, a))
-#define MUL_AND_SQR(r, a, b) (SQR(r + LIMBS, a + LIMBS), MUL(r, a, b))
-#endif
-
-/* A step is four products, four squares and four products.  s is (Xq, Zq, Xp, Zp). */
 V_OPTIONAL void FORMULA(ladder)(const EC2_GF *gf, EC2_XZ *p_io, EC2_XZ *q_io,
     const EC2_BLOCK *x, const EC2_BLOCK *sqrt_b, const uint64_t *k, size_t bits)
 {
-    V s[FOUR], t[FOUR], u[FOUR], w[FOUR], constants[LIMBS];
+    V xs[LIMBS], zs[LIMBS], s[LIMBS], t[LIMBS], u[LIMBS], w[LIMBS], constants[LIMBS];
     uint64_t last = 0;
 
     SQR(constants, IN(sqrt_b));
     EACH_LIMB(constants[i] = v_blend(IN(x)[i], constants[i]));
-    EACH_OF_FOUR(s[j] = HALVES(v_blend(IN(&q_io->x)[i], IN(&q_io->z)[i]),
-                     v_blend(IN(&p_io->x)[i], IN(&p_io->z)[i])));
+    EACH_LIMB(xs[i] = v_blend(IN(&q_io->x)[i], IN(&p_io->x)[i]));
+    EACH_LIMB(zs[i] = v_blend(IN(&q_io->z)[i], IN(&p_io->z)[i]));
+    while (bits-- > 0) {
+        const uint64_t bit = k[bits / 64] >> (bits % 64);
+        const V m = v_splat(ec2_mask_bit(bit ^ last));
+
+        last = bit;
+        /* t = (Xq Zp, Xp Zq), and s = (X^2, Z^2) of the point to double */
+        EACH_LIMB(u[i] = v_swap(zs[i]));
+        EACH_LIMB(s[i] = v_select(m, v_blend(xs[i], u[i]), v_blend(v_swap(xs[i]), zs[i])));
+        MUL(t, xs, u);
+        SQR(s, s);
+        /* s = (Z^4, X^4), w = (Z of the sum, Z^4), and t = (Xq Zp Xp Zq, X^2 Z^2) */
+        EACH_LIMB(u[i] = v_swap(t[i]), w[i] = v_blend(v_xor(t[i], u[i]), s[i]));
+        EACH_LIMB(t[i] = v_blend(t[i], s[i]), s[i] = v_swap(s[i]), u[i] = v_blend(u[i], s[i]));
+        SQR(s, s);
+        SQR(w, w);
+        MUL(t, t, u);
+        /* xs = (x * Z of the sum, b Z^4), to which t and X^4 are added */
+        MUL(xs, w, constants);
+        EACH_LIMB(zs[i] = v_blend(w[i], t[i]), xs[i] = v_xor(xs[i], v_blend(t[i], s[i])));
+    }
+    EACH_LIMB(OUT(&q_io->x)[i] = xs[i], OUT(&p_io->x)[i] = v_swap(xs[i]));
+    EACH_LIMB(OUT(&q_io->z)[i] = zs[i], OUT(&p_io->z)[i] = v_swap(zs[i]));
+}
+#else
+/* A step is four products, four squares and four products.  s is (Xq, Zq, Xp, Zp). */
+V_OPTIONAL void FORMULA(ladder)(const EC2_GF *gf, EC2_XZ *p_io, EC2_XZ *q_io,
+    const EC2_BLOCK *x, const EC2_BLOCK *sqrt_b, const uint64_t *k, size_t bits)
+{
+    V s[LIMBS], t[LIMBS], u[LIMBS], w[LIMBS], constants[LIMBS];
+    uint64_t last = 0;
+
+    SQR(constants, IN(sqrt_b));
+    EACH_LIMB(constants[i] = v_blend(IN(x)[i], constants[i]));
+    EACH_LIMB(s[i] = v_halves(v_blend(IN(&q_io->x)[i], IN(&q_io->z)[i]),
+                  v_blend(IN(&p_io->x)[i], IN(&p_io->z)[i])));
     while (bits-- > 0) {
         const uint64_t bit = k[bits / 64] >> (bits % 64);
         const V m = v_splat(ec2_mask_bit(bit ^ last));
 
         last = bit;
         /* t = (Xq Zp, Zq Xp, X^2, Z^2), with X and Z of the point to double */
-        EACH_OF_FOUR(w[j] = ACROSS(s), t[j] = HALVES(s[j], v_select(m, w[j], s[j])));
-        EACH_OF_FOUR(u[j] = HALVES(SWAPPED(w), t[j]));
-        MUL_AND_SQR(t, t, u);
+        EACH_LIMB(w[i] = v_across(s[i]), t[i] = v_halves(s[i], v_select(m, w[i], s[i])));
+        EACH_LIMB(u[i] = v_halves(v_swap(w[i]), t[i]));
+        MUL(t, t, u);
         /* w = (Z of the sum, the same, X^4, Z^4) */
-        EACH_OF_FOUR(u[j] = SWAPPED(t), w[j] = HALVES(v_xor(t[j], u[j]), t[j]));
-        FOUR_SQR(w, w);
+        EACH_LIMB(u[i] = v_swap(t[i]), w[i] = v_halves(v_xor(t[i], u[i]), t[i]));
+        SQR(w, w);
         /* t = (x * Z of the sum, Xq Zp Zq Xp, X^2 Z^2, b Z^4) */
-        EACH_OF_FOUR(t[j] = HALVES(v_blend(w[j], t[j]), v_blend(t[j], w[j])));
-        EACH_OF_FOUR(u[j] = HALVES(v_blend(constants[i], u[j]), v_blend(u[j], constants[i])));
-        FOUR_MUL(t, t, u);
-        EACH_OF_FOUR(u[j] = SWAPPED(t));
-        EACH_OF_FOUR(s[j] = v_blend(v_xor(u[j], HALVES(t[j], w[j])), HALVES(w[j], u[j])));
+        EACH_LIMB(t[i] = v_halves(v_blend(w[i], t[i]), v_blend(t[i], w[i])));
+        EACH_LIMB(u[i] = v_halves(v_blend(constants[i], u[i]), v_blend(u[i], constants[i])));
+        MUL(t, t, u);
+        EACH_LIMB(u[i] = v_swap(t[i]));
+        EACH_LIMB(s[i] = v_blend(v_xor(u[i], v_halves(t[i], w[i])), v_halves(w[i], u[i])));
     }
-    EACH_LIMB(const int j = i; w[j] = ACROSS(s), OUT(&p_io->x)[i] = w[j], OUT(&p_io->z)[i] = SWAPPED(w));
-    EACH_LIMB(const int j = i; OUT(&q_io->x)[i] = s[j], OUT(&q_io->z)[i] = SWAPPED(s));
+    EACH_LIMB(w[i] = v_across(s[i]), OUT(&p_io->x)[i] = w[i], OUT(&p_io->z)[i] = v_swap(w[i]));
+    EACH_LIMB(OUT(&q_io->x)[i] = s[i], OUT(&q_io->z)[i] = v_swap(s[i]));
 }
 #endif

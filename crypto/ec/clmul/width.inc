@@ -86,10 +86,29 @@ V_OPTIONAL void WIDTH(lookup_var)(EC2_LAMBDA *r, const EC2_ENTRIES *table, const
     PUT_SIGNED(r, x, l, z, table->coordinates == 3, negate);
 }
 
-/* The formulas for kernels that have no copy of their own. */
+/* What needs products, for kernels that have no copy of their own. */
 #define FORMULA WIDTH
 #define MUL(r, a, b) KERNEL_OF(gf)->mul1(gf->field, r, a, b)
 #define SQR(r, a) KERNEL_OF(gf)->sqr1(gf->field, r, a)
+
+/* An element is 0 modulo f if its product with F / f is 0 modulo F, the multiple of f. */
+V_OPTIONAL void WIDTH(is_zero)(const EC2_GF *gf, uint8_t *mask, const EC2_BLOCK *a)
+{
+    const V cofactor = v_pair_ll(v_splat((uint64_t)1 << (-gf->field->m & 63)), v_zero());
+    uint64_t words[2 * V_LANES * LIMBS], any;
+    V t[LIMBS];
+    int lane;
+
+    EACH_LIMB(t[i] = i == 0 ? cofactor : v_zero());
+    MUL(t, t, IN(a));
+    memcpy(words, t, sizeof(t));
+    for (lane = 0; lane < V_LANES; lane++) {
+        any = 0;
+        EACH_LIMB(any |= words[2 * (V_LANES * i + lane)] | words[2 * (V_LANES * i + lane) + 1]);
+        mask[lane] = (uint8_t)ec2_mask_zero(any);
+    }
+}
+
 #include "addition.inc"
 #include "inversion.inc"
 #include "ladder.inc"

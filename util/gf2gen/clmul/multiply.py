@@ -43,7 +43,9 @@ def _karatsuba(c: Circuit, factors: Row) -> Row:
     def times_t(power: int, row: Row) -> Row:
         return [c.zero] * (power * size) + row
 
-    diagonal = _add(c, *(times_t(i, _karatsuba(c, part)) for i, part in enumerate(parts)))
+    # The reduction starts at the top, so that goes first, unless it is the shorter part.
+    order = range(len(parts))[:: 1 if words % size else -1]
+    diagonal = _add(c, *(times_t(i, _karatsuba(c, parts[i])) for i in order))
     total = _add(c, *(times_t(i, diagonal) for i in range(len(parts))))
     for i, j in combinations(range(len(parts)), 2):
         total = _add(c, total, times_t(i + j, _karatsuba(c, _add(c, parts[i], parts[j]))))

@@ -22,6 +22,20 @@ static EC2_NOINLINE void by_tau(const EC2_SINGLE *e, EC2_POINT *r, const EC2_SCA
     ossl_ec2_lambda_store(&e->gf, r, &product, flags);
 }
 
+/* Most of a block is unused on most fields. */
+static void wipe_workspace(const EC2_SINGLE *e)
+{
+    static const EC2_ELEMENT zero;
+    EC2_LAMBDA *p = e->workspace->points;
+    const EC2_LAMBDA *end = p + sizeof(e->workspace->points) / sizeof(*p);
+
+    for (; p < end; p++) {
+        ec2_load(&e->gf, &p->x, &zero);
+        ec2_load(&e->gf, &p->l, &zero);
+        ec2_load(&e->gf, &p->z, &zero);
+    }
+}
+
 void ossl_ec2_mul_in_subgroup(const EC2_SINGLE *e, EC2_POINT *r, const EC2_SCALAR *k,
     const EC2_POINT *p, const EC2_ELEMENT *blind, int flags)
 {
@@ -31,7 +45,7 @@ void ossl_ec2_mul_in_subgroup(const EC2_SINGLE *e, EC2_POINT *r, const EC2_SCALA
         ossl_ec2_ladder(e, r, k->w, e->curve->n.bits, p, blind, flags);
     } else {
         (algorithm == EC2_BY_TAU ? by_tau : ossl_ec2_gls254)(e, r, k, p, blind, flags);
-        ec2_wipe(e->workspace, sizeof(*e->workspace));
+        wipe_workspace(e);
     }
     ossl_ec2_wipe_stack(EC2_DEEP);
 }
