@@ -242,7 +242,7 @@ static int check_single_comb(CASE *c, BIGNUM **k, EC_POINT **expected, size_t sa
         EC2_SINGLE e;
 
         ossl_ec2_single(&e, c->curve);
-        EC2T_MUST((table = ossl_ec2_table_new(&e, &c->curve->g, EC2_SINGLE_WINDOW, 0)) != NULL);
+        EC2T_MUST((table = ossl_ec2_table_new(&e, &c->curve->g, EC2_SINGLE_WINDOW)) != NULL);
         e.table = &table->table;
         for (j = 0; ok && j < samples; j++) {
             set_scalar(c->k, k[j]);

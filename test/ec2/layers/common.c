@@ -65,7 +65,7 @@ void open_batch(EC2_BATCH *b, const EC2_SINGLE *e, const EC2_ISA *isa, int windo
 
 void build_table(const EC2_SINGLE *e, EC2_TABLE *table, int window)
 {
-    void *data = allocate(ossl_ec2_table_init(e, table, window, 0));
+    void *data = allocate(ossl_ec2_table_init(e, table, window));
     void *scratch = allocate(ec2_table_entries(table) * sizeof(EC2_LAMBDA));
 
     ossl_ec2_table_build(e, table, data, &e->curve->g, scratch);

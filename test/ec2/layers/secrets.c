@@ -305,7 +305,7 @@ static int run_isa(const EC2_SINGLE *e, const ENTRY *entry, const void *one,
     batch.table = &batch_table;
     if (has_single_path(isa)) {
         open_single(&single, curve, isa);
-        single_table.data = allocate(ossl_ec2_table_init(&single, &single_table, EC2_SINGLE_WINDOW, 0));
+        single_table.data = allocate(ossl_ec2_table_init(&single, &single_table, EC2_SINGLE_WINDOW));
         table_scratch = allocate(ec2_table_entries(&single_table) * sizeof(EC2_LAMBDA));
         with_table = single;
         with_table.table = &single_table;

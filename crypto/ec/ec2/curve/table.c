@@ -7,22 +7,17 @@
 #include "lambda.h"
 #include "table.h"
 
-/* Each lane works on a run of this many windows. */
-static size_t run_of(const EC2_SINGLE *e, const EC2_TABLE *table)
+/* Each lane works on a run of as many windows as the others. */
+size_t ossl_ec2_table_init(const EC2_SINGLE *e, EC2_TABLE *table, int window)
 {
-    return (table->windows + e->gf.ops->lanes - 1) / e->gf.ops->lanes;
-}
+    const size_t lanes = e->gf.ops->lanes;
+    const size_t run = (e->curve->n.bits + window * lanes - 1) / (window * lanes);
 
-size_t ossl_ec2_table_init(const EC2_SINGLE *e, EC2_TABLE *table, int window, int for_batches)
-{
     table->window = window;
-    table->windows = (e->curve->n.bits + window - 1) / window;
-    table->lanes = for_batches ? 0 : e->gf.ops->lanes;
+    table->windows = run * lanes;
+    table->lanes = lanes;
     table->data = NULL;
-    if (!for_batches)
-        table->windows = run_of(e, table) * table->lanes;
-    return 2 * ec2_table_entries(table) * table->windows * ec2_table_stride(e->gf.field)
-        * sizeof(uint64_t);
+    return 2 * ec2_table_entries(table) * run * e->gf.ops->block_size;
 }
 
 static void double_times(const EC2_SINGLE *e, EC2_LAMBDA *r, const EC2_LAMBDA *p, size_t times)
@@ -31,7 +26,7 @@ static void double_times(const EC2_SINGLE *e, EC2_LAMBDA *r, const EC2_LAMBDA *p
         ossl_ec2_lambda_double(&e->gf, &e->curve->a, r, p);
 }
 
-/* Single operations keep (x, lambda) in blocks, which hold the i-th window of each run. */
+/* A table keeps (x, lambda) in blocks, which hold the i-th window of each run. */
 static void put_blocks(const EC2_SINGLE *e, const EC2_TABLE *table, uint64_t *data, size_t i,
     const EC2_LAMBDA *p)
 {
@@ -45,36 +40,13 @@ static void put_blocks(const EC2_SINGLE *e, const EC2_TABLE *table, uint64_t *da
     }
 }
 
-/* Batches keep (x, y) in words. */
-static void put_words(const EC2_SINGLE *e, const EC2_TABLE *table, uint64_t *data, size_t i,
-    EC2_LAMBDA *p)
-{
-    const EC2_GF *f = &e->gf;
-    const size_t stride = ec2_table_stride(f->field), entries = ec2_table_entries(table);
-    EC2_ELEMENT x = { { 0 } }, y = { { 0 } };
-    size_t j, lane, window;
-
-    for (j = 0; j < entries; j++) {
-        ec2_add(f, &p[j].l, &p[j].l, &p[j].x);
-        ec2_mul(f, &p[j].l, &p[j].l, &p[j].x);
-        for (lane = 0, window = i; window < table->windows; lane++, window += run_of(e, table)) {
-            uint64_t *entry = data + 2 * (window * entries + j) * stride;
-
-            f->ops->store(f, &x, &p[j].x, lane);
-            f->ops->store(f, &y, &p[j].l, lane);
-            memcpy(entry, &x, stride * sizeof(*entry));
-            memcpy(entry + stride, &y, stride * sizeof(*entry));
-        }
-    }
-}
-
 /* Since 2^window < n, no odd multiple of a base is +-2 times that base. */
 static EC2_NOINLINE void build(const EC2_SINGLE *e, const EC2_TABLE *table, uint64_t *data,
     const EC2_POINT *p, EC2_LAMBDA *multiple)
 {
     uint8_t placed[EC2_SINGLE_LANES] = { 0 };
     const EC2_GF *f = &e->gf;
-    const size_t run = run_of(e, table), entries = ec2_table_entries(table);
+    const size_t run = table->windows / table->lanes, entries = ec2_table_entries(table);
     EC2_LAMBDA twice;
     size_t i, j;
 
@@ -89,10 +61,7 @@ static EC2_NOINLINE void build(const EC2_SINGLE *e, const EC2_TABLE *table, uint
         for (j = 1; j < entries; j++)
             ec2_lambda_add(f, &multiple[j], &multiple[j - 1], &twice);
         ossl_ec2_lambda_normalise(f, multiple, entries);
-        if (table->lanes != 0)
-            put_blocks(e, table, data, i, multiple);
-        else
-            put_words(e, table, data, i, multiple);
+        put_blocks(e, table, data, i, multiple);
         double_times(e, &multiple[0], &twice, table->window - 1);
     }
 }

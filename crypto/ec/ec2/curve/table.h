@@ -15,17 +15,11 @@ EC2_INLINE size_t ec2_table_entries(const EC2_TABLE *table)
     return (size_t)1 << (table->window - 1);
 }
 
-/* The words of one coordinate in a table for batches. */
-EC2_INLINE size_t ec2_table_stride(const EC2_FIELD *field)
-{
-    return (field->words + 1) / 2 * 2;
-}
-
 /*
- * Describes a table with 2 <= window <= EC2_MAX_WINDOW and 2^window < n, for single
- * operations on e's ISA or for batches on any.  Returns the size of its data.
+ * Describes a table for e's ISA, with 2 <= window <= EC2_MAX_WINDOW and 2^window < n.
+ * Returns the size of its data.
  */
-size_t ossl_ec2_table_init(const EC2_SINGLE *e, EC2_TABLE *table, int window, int for_batches);
+size_t ossl_ec2_table_init(const EC2_SINGLE *e, EC2_TABLE *table, int window);
 /* p has order n.  |scratch| has a point for each entry of a window. */
 void ossl_ec2_table_build(const EC2_SINGLE *e, EC2_TABLE *table, uint64_t *data,
     const EC2_POINT *p, EC2_LAMBDA *scratch);

@@ -79,7 +79,7 @@ static EC2_NOINLINE void build(SHARED *shared, const EC_GROUP *group, BN_CTX *ct
     ERR_set_mark();
     if ((pre = OPENSSL_zalloc(sizeof(*pre))) != NULL && ossl_ec2_view_ring(&pre->view, group)
         && pre->view.e.curve->id < 0 && ossl_ec2_view_prove(&pre->view) && prove_order(&pre->view, group, ctx))
-        pre->table = ossl_ec2_table_new(&pre->view.e, &pre->view.curve.g, EC2_SINGLE_WINDOW, 0);
+        pre->table = ossl_ec2_table_new(&pre->view.e, &pre->view.curve.g, EC2_SINGLE_WINDOW);
     if (pre == NULL || pre->table == NULL
         || !__atomic_compare_exchange_n(&shared->pre, &none, pre, 0, __ATOMIC_RELEASE,
             __ATOMIC_RELAXED))

@@ -145,7 +145,7 @@ static EC2_NOINLINE const EC2_TABLE *build_var(EC2_KEY_TABLES *tables, const EC2
     SLOT *slot;
     size_t size;
 
-    size = sizeof(*table) + 2 * EC2_ALIGN + ossl_ec2_table_init(e, &shape, window, 0);
+    size = sizeof(*table) + 2 * EC2_ALIGN + ossl_ec2_table_init(e, &shape, window);
     if (size + ec2_table_entries(&shape) * sizeof(EC2_LAMBDA) > SLOT_MEMORY
         || window >= e->curve->n.bits || !ossl_ec2_has_order_n_var(e, q)
         || (slot = evict(tables)) == NULL)
@@ -154,7 +154,7 @@ static EC2_NOINLINE const EC2_TABLE *build_var(EC2_KEY_TABLES *tables, const EC2
     table = __atomic_exchange_n(&slot->owned, NULL, __ATOMIC_SEQ_CST);
     STORE(&tables->tags[slot - tables->slots], 0);
     OPENSSL_free(table);
-    if ((table = ossl_ec2_table_new(e, q, window, 0)) == NULL) {
+    if ((table = ossl_ec2_table_new(e, q, window)) == NULL) {
         __atomic_store_n(&slot->borrowers, 0, __ATOMIC_RELEASE);
         return NULL;
     }

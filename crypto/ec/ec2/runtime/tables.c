@@ -12,12 +12,11 @@
 #include "../kernel/layout.h"
 #include "tables.h"
 
-EC2_OWNED_TABLE *ossl_ec2_table_new(const EC2_SINGLE *e, const EC2_POINT *p, int window,
-    int for_batches)
+EC2_OWNED_TABLE *ossl_ec2_table_new(const EC2_SINGLE *e, const EC2_POINT *p, int window)
 {
     EC2_TABLE table;
     const size_t size = sizeof(EC2_OWNED_TABLE) + EC2_ALIGN
-        + ossl_ec2_table_init(e, &table, window, for_batches);
+        + ossl_ec2_table_init(e, &table, window);
     const size_t scratch_size = EC2_ALIGN + ec2_table_entries(&table) * sizeof(EC2_LAMBDA);
     EC2_OWNED_TABLE *owned;
     void *scratch;
@@ -93,14 +92,13 @@ void ossl_ec2_tables_free(EC2_TABLES *tables)
 }
 
 /* Threads that race both build the table, and the loser frees its own. */
-static const EC2_TABLE *table_in(EC2_OWNED_TABLE **slot, const EC2_SINGLE *e, int window,
-    int for_batches)
+static const EC2_TABLE *table_in(EC2_OWNED_TABLE **slot, const EC2_SINGLE *e, int window)
 {
     EC2_OWNED_TABLE *table = __atomic_load_n(slot, __ATOMIC_ACQUIRE), *mine;
 
     if (table != NULL)
         return &table->table;
-    if ((mine = ossl_ec2_table_new(e, &e->curve->g, window, for_batches)) == NULL)
+    if ((mine = ossl_ec2_table_new(e, &e->curve->g, window)) == NULL)
         return NULL;
     if (__atomic_compare_exchange_n(slot, &table, mine, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
         return &mine->table;
@@ -118,7 +116,7 @@ static int passes(size_t *count, size_t uses, size_t limit)
 static void find(EC2_TABLES *own, EC2_SINGLE *e, size_t uses)
 {
     if (passes(&own->uses, uses, EC2_USES_BEFORE_TABLE))
-        e->table = table_in(&own->single[e->gf.ops->lanes - 1], e, EC2_SINGLE_WINDOW, 0);
+        e->table = table_in(&own->single[e->gf.ops->lanes - 1], e, EC2_SINGLE_WINDOW);
 }
 
 void ossl_ec2_tables_find(EC2_TABLES *tables, EC2_SINGLE *e)
@@ -134,7 +132,7 @@ void ossl_ec2_tables_find_public(EC2_TABLES *tables, EC2_SINGLE *e, size_t uses)
     tables += e->curve->id;
     if (passes(&tables->verifications, uses, EC2_USES_BEFORE_PUBLIC_TABLE))
         e->table = table_in(&tables->wide[e->gf.ops->lanes - 1], e,
-            ossl_ec2_plan_public_window(e), 0);
+            ossl_ec2_plan_public_window(e));
     if (e->table == NULL)
         find(tables, e, uses);
 }

@@ -15,8 +15,7 @@ typedef struct {
     size_t size; /* of the allocation that starts here */
 } EC2_OWNED_TABLE;
 
-EC2_OWNED_TABLE *ossl_ec2_table_new(const EC2_SINGLE *e, const EC2_POINT *p, int window,
-    int for_batches);
+EC2_OWNED_TABLE *ossl_ec2_table_new(const EC2_SINGLE *e, const EC2_POINT *p, int window);
 void ossl_ec2_table_free(EC2_OWNED_TABLE *table);
 
 /* For a public point.  OPENSSL_free() frees it. */
