@@ -63,6 +63,27 @@ static int verify(STATE *s, EVP_PKEY_CTX *ctx)
         && EVP_PKEY_verify(ctx, s->sig, s->sig_len, digest, sizeof(digest)) == 1;
 }
 
+/* Counts the uses cheaply, so that this verification builds the key's table. */
+static int verify_steadily(STATE *s, EVP_PKEY_CTX *ctx)
+{
+    static EC2_POINT q;
+    const EC_KEY *key = EVP_PKEY_get0_EC_KEY(s->key);
+    const EC2_TABLE *table = NULL;
+    EC2_SINGLE e;
+    int i;
+
+    ossl_ec2_single(&e, ossl_ec2_builtin(key->group));
+    EC2T_MUST(ossl_ec2_point_to_words(e.gf.field, &q, key->pub_key));
+    ossl_ec2_key_tables_forget_uses(ossl_ec2_key_tables_home(s->libctx));
+    for (i = 0; i <= EC2_USES_BEFORE_KEY_TABLE; i++) {
+        if (i == EC2_USES_BEFORE_KEY_TABLE && !verify(s, ctx))
+            return 0;
+        table = ossl_ec2_key_table_borrow_var(ossl_ec2_key_tables_home(s->libctx), &e, &q);
+        ossl_ec2_key_table_return(table);
+    }
+    return table != NULL;
+}
+
 static int derive(STATE *s, EVP_PKEY_CTX *ctx)
 {
     size_t len = sizeof(s->point);
@@ -118,6 +139,7 @@ static const OPERATION operations[] = {
     { "signing with a table", sign, 1, EC2_USES_BEFORE_TABLE },
     { "RFC 6979", sign_deterministically, 1, 1 },
     { "verification with a table", verify, 1, 1 },
+    { "verification with a steady key", verify_steadily, 1, 1 },
     { "the key check", check, 1, 1 },
     { "a caller's group", use_own_group, 1, 1 },
 };

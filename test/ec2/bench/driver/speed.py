@@ -43,7 +43,8 @@ def compare(tree: Path, seconds: int) -> None:
     print(info)
     legacy = _rates(tree, seconds, OPENSSL_EC2_BACKEND="legacy")
     unpooled = _rates(tree, seconds, OPENSSL_EC2_POOL="off")
-    rows = [("verify/s", legacy[1], unpooled[1]), ("sign/s, pool off", legacy[0], unpooled[0])]
+    rows = [("verify/s, one key", legacy[1], unpooled[1])]
+    rows.append(("sign/s, pool off", legacy[0], unpooled[0]))
     forced = _openssl(tree, "ec2", "-info", "-curve", CURVE, OPENSSL_EC2_POOL="on")
     if (obstacle := _obstacle(forced)) is None:
         rows.append(("sign/s, pooled", legacy[0], _rates(tree, seconds, OPENSSL_EC2_POOL="on")[0]))
@@ -51,6 +52,7 @@ def compare(tree: Path, seconds: int) -> None:
     print(f"\n{'ECDSA on ' + CURVE:18}{'legacy':>12}{'ec2-batch':>12}{'ratio':>9}")
     for name, old, new in rows:
         print(f"{name:18}{old:12,.0f}{new:12,.0f}{new / old:8.1f}x")
+    print("\nOne key soon gets a table; verifying with a new key is two to three times slower.")
     if obstacle is not None:
         print(f"\nThis machine can have no pool: {obstacle}.")
     elif (obstacle := _obstacle(info)) is not None:
