@@ -43,7 +43,7 @@ my @refused = (["rate", 1, "sing"], ["rate", 0, "sign"], ["rate", 1, "sign,keys"
                ["rate", 1, "comb,curve=P-256"], ["rate", 1, "comb,isa=none"],
                ["rate", 1, "comb,isa=bitslice/portable,size=65"], ["time"]);
 
-plan tests => 10 + @refused;
+plan tests => 12 + @refused;
 
 my @info = bench("info");
 my @isas = map { $_->{isa} // () } @info;
@@ -63,11 +63,13 @@ check("rate", [@rate, "lanes"], "single-comb",
       map { ("field-mul,isa=$_", "comb,isa=$_", "ladder,isa=$_", "refill,isa=$_") } @isas);
 check("rate", \@rate, map { "instruction,isa=$_" } grep { $_ ne "clmul/portable" } @isas);
 check("latency", [qw(first_ns median_ns worst_ns late_worst_ns)], "sign,keys=1,calls=3");
-check("memory", [qw(entry_bytes scratch_bytes light_bytes)], "sign,keys=1,pool=auto");
+check("memory", [qw(entry_bytes scratch_bytes light_bytes)], "sign,keys=1,pool=on");
+check("bursts", [qw(worst_ratio first_worst_ratio)], "sign,keys=1,pool=on,calls=20");
 
 SKIP: {
-    skip "threads are disabled in this build", 1 if disabled("threads");
+    skip "threads are disabled in this build", 2 if disabled("threads");
     check("rate", \@rate, "sign,keys=1,pool=always,threads=2");
+    check("crowd", [qw(resident_bytes scratch_bytes)], "sign,keys=1,pool=always,threads=2");
 }
 
 # A crash gives another status.

@@ -8,6 +8,7 @@
 #ifndef OSSL_TEST_EC2_BENCH_H
 #define OSSL_TEST_EC2_BENCH_H
 
+#include <time.h>
 #include "../ec2_internals.h"
 
 typedef struct job_st JOB;
@@ -56,6 +57,17 @@ void bench_text(JOB *job, const char *name, const char *value);
 void bench_rate(JOB *jobs, size_t count, size_t rounds);
 void bench_latency(JOB *jobs, size_t count, size_t rounds);
 void bench_memory(JOB *jobs, size_t count, size_t rounds);
+
+/* What it shares with demand.c. */
+double bench_nanoseconds(clockid_t clock_id);
+double bench_resident_bytes(void);
+void *bench_prepare(JOB *job, int backend);
+void bench_select_path(const JOB *job);
+
+/* demand.c: likewise. */
+
+void bench_bursts(JOB *jobs, size_t count, size_t rounds);
+void bench_crowd(JOB *jobs, size_t count, size_t rounds);
 
 /* point.c */
 

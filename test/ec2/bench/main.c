@@ -13,9 +13,9 @@
 #include "bench.h"
 
 static const char usage[] = "usage: ec2_bench info\n"
-                            "       ec2_bench rate|latency|memory ROUNDS JOB...\n"
+                            "       ec2_bench rate|latency|memory|bursts|crowd ROUNDS JOB...\n"
                             "Prints a line of JSON for each JOB, which is OPERATION[,KEY=VALUE]...\n"
-                            "  curve=NAME    backend=auto|clmul|bitslice|legacy    pool=off|auto|always\n"
+                            "  curve=NAME    backend=auto|clmul|bitslice|legacy    pool=off|auto|on|always\n"
                             "  without=vpclmul    isa=BACKEND/ISA    window=N    size=N    keys=N\n"
                             "  calls=N    threads=N    workers=N    microseconds=N\n";
 
@@ -118,8 +118,8 @@ static void parse_setting(JOB *job, const char *key, const char *value)
     static const int backend_sets[] = {
         EC2_BACKEND_LEGACY, EC2_BITSLICE, EC2_CLMUL, EC2_BACKEND_AUTO
     };
-    static const char *const pools[] = { "off", "auto", "always", NULL };
-    static const EC2_POOL_MODE modes[] = { EC2_POOL_OFF, EC2_POOL_AUTO, EC2_POOL_ALWAYS };
+    static const char *const pools[] = { "off", "auto", "always", "on", NULL };
+    static const EC2_POOL_MODE modes[] = { EC2_POOL_OFF, EC2_POOL_AUTO, EC2_POOL_ALWAYS, EC2_POOL_ON };
 
     if (strcmp(key, "curve") == 0)
         job->curve = value;
@@ -140,7 +140,7 @@ static void parse_setting(JOB *job, const char *key, const char *value)
     else if (strcmp(key, "calls") == 0)
         job->calls = parse_number(value, 1, 1000000000);
     else if (strcmp(key, "threads") == 0)
-        job->threads = parse_number(value, 1, 256);
+        job->threads = parse_number(value, 1, 1024);
     else if (strcmp(key, "workers") == 0)
         job->workers = parse_number(value, 0, 256);
     else if (strcmp(key, "microseconds") == 0)
@@ -225,6 +225,10 @@ int main(int argc, char **argv)
         measure = bench_latency;
     else if (count > 0 && strcmp(argv[1], "memory") == 0)
         measure = bench_memory;
+    else if (count > 0 && strcmp(argv[1], "bursts") == 0)
+        measure = bench_bursts;
+    else if (count > 0 && strcmp(argv[1], "crowd") == 0)
+        measure = bench_crowd;
     if (measure == NULL) {
         fputs(usage, stderr);
         return EXIT_FAILURE;

@@ -24,9 +24,9 @@
 
 #define CHAIN_LINKS 65536
 #define IDLE_MILLISECONDS 200 /* longer than any batch lives */
-#define PATIENCE 50 /* batches of calls, in which a pool has to start */
+#define PATIENCE 500 /* batches of calls, in which a pool has to start */
 
-static double nanoseconds(clockid_t clock_id)
+double bench_nanoseconds(clockid_t clock_id)
 {
     struct timespec now;
 
@@ -42,7 +42,7 @@ static double least(double a, double b)
 /* A core cycle is the time of one in a chain of dependent additions. */
 static double time_cycle(void)
 {
-    const double start = nanoseconds(CLOCK_MONOTONIC);
+    const double start = bench_nanoseconds(CLOCK_MONOTONIC);
     size_t x = 1, i;
 
 #define LINK                \
@@ -52,10 +52,10 @@ static double time_cycle(void)
     for (i = 0; i < CHAIN_LINKS; i += 8) {
         LINK LINK LINK LINK LINK LINK LINK LINK
     }
-    return (nanoseconds(CLOCK_MONOTONIC) - start) / CHAIN_LINKS;
+    return (bench_nanoseconds(CLOCK_MONOTONIC) - start) / CHAIN_LINKS;
 }
 
-static void select_path(const JOB *job)
+void bench_select_path(const JOB *job)
 {
     ossl_ec2_set_backend(job->backend);
     ossl_ec2_set_pool_mode(job->pool);
@@ -64,7 +64,7 @@ static void select_path(const JOB *job)
         || OSSL_set_max_threads(NULL, job->workers));
 }
 
-static void *prepare(JOB *job, int backend)
+void *bench_prepare(JOB *job, int backend)
 {
     ossl_ec2_set_backend(backend);
     ossl_ec2_set_pool_mode(EC2_POOL_OFF);
@@ -84,7 +84,7 @@ static size_t describe_path(JOB *job)
     const EC2_CURVE *curve;
     EC2_JOB run;
 
-    select_path(job);
+    bench_select_path(job);
     if (job->backend == EC2_BACKEND_LEGACY || job->items > 1
         || (curve = bench_builtin(job->curve)) == NULL)
         return 1;
@@ -129,11 +129,11 @@ static void *run_share(void *arg)
     while (__atomic_load_n(share->waiting, __ATOMIC_SEQ_CST) > 0)
         sched_yield();
 #endif
-    share->busy = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
-    share->start = nanoseconds(clock_id);
+    share->busy = bench_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+    share->start = bench_nanoseconds(clock_id);
     repeat(job, share->state, share->steps);
-    share->end = nanoseconds(clock_id);
-    share->busy = nanoseconds(CLOCK_THREAD_CPUTIME_ID) - share->busy;
+    share->end = bench_nanoseconds(clock_id);
+    share->busy = bench_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - share->busy;
     ossl_ec2_pool_stats(NULL, &after);
     share->taken = after.taken - before.taken;
     return NULL;
@@ -182,7 +182,7 @@ static void take_turn(CONTESTANT *c)
     double time, item;
     size_t i;
 
-    select_path(c->job);
+    bench_select_path(c->job);
     while ((time = run_shares(c)) < target / 2) {
         const double factor = least(target / (time + 1), 100);
 
@@ -208,7 +208,7 @@ static void enter(CONTESTANT *c, JOB *job)
     for (i = 0; i < c->threads; i++) {
         job->facts[0] = '\0';
         c->shares[i].job = job;
-        c->shares[i].state = prepare(job, EC2_BACKEND_AUTO);
+        c->shares[i].state = bench_prepare(job, EC2_BACKEND_AUTO);
     }
     c->steps = c->batch = describe_path(job);
 }
@@ -264,12 +264,12 @@ static void time_calls(const JOB *job, void *state, double found[LATENCIES])
     size_t i;
 
     MUST(times != NULL);
-    select_path(job);
+    bench_select_path(job);
     for (i = 0; i < calls; i++) {
-        const double start = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
+        const double start = bench_nanoseconds(CLOCK_THREAD_CPUTIME_ID);
 
         job->operation->step(state);
-        times[i] = nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start;
+        times[i] = bench_nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start;
     }
     found[FIRST] = times[0];
     qsort(times + early, calls - early, sizeof(*times), by_value);
@@ -314,7 +314,7 @@ void bench_latency(JOB *jobs, size_t count, size_t rounds)
 
     MUST(all != NULL);
     for (i = 0; i < count; i++)
-        all[i].state = prepare(&jobs[i], EC2_BACKEND_LEGACY);
+        all[i].state = bench_prepare(&jobs[i], EC2_BACKEND_LEGACY);
     for (round = 0; round < rounds; round++) {
         for (i = 0; i < count; i++) {
             time_calls_in_child(&jobs[i], all[i].state, found);
@@ -331,7 +331,7 @@ void bench_latency(JOB *jobs, size_t count, size_t rounds)
 }
 
 /* Returns 0 where the system does not say. */
-static double resident_bytes(void)
+double bench_resident_bytes(void)
 {
     FILE *file = fopen("/proc/self/statm", "r");
     unsigned long total, pages = 0;
@@ -351,11 +351,11 @@ static void note_long_run(JOB *job, void *state, size_t rounds)
     size_t round;
 
     ossl_ec2_pool_stats(NULL, &before);
-    resident_bytes(); /* pages its own code in */
-    early = resident_bytes();
+    bench_resident_bytes(); /* pages its own code in */
+    early = bench_resident_bytes();
     for (round = 0; round < rounds; round++)
         repeat(job, state, job->calls);
-    late = resident_bytes();
+    late = bench_resident_bytes();
     ossl_ec2_pool_stats(NULL, &after);
     bench_number(job, "early_resident_bytes", early);
     bench_number(job, "late_resident_bytes", late);
@@ -369,7 +369,7 @@ void bench_memory(JOB *jobs, size_t count, size_t rounds)
     JOB *job;
 
     for (job = jobs; job < jobs + count; job++) {
-        void *state = prepare(job, EC2_BACKEND_AUTO);
+        void *state = bench_prepare(job, EC2_BACKEND_AUTO);
         const size_t batch = describe_path(job);
         size_t calls = 0;
 
@@ -385,7 +385,7 @@ void bench_memory(JOB *jobs, size_t count, size_t rounds)
         OSSL_sleep(IDLE_MILLISECONDS);
         repeat(job, state, 1);
         ossl_ec2_pool_stats(NULL, &stats);
-        bench_number(job, "light_bytes", (double)stats.entry_bytes + stats.scratch_bytes);
+        bench_number(job, "light_bytes", (double)stats.entry_bytes);
         job->operation->release(state);
     }
 }

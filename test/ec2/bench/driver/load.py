@@ -12,7 +12,7 @@ from gf2gen.timing import Timings, job
 from .model import NIST, Heat, Section, Setup, Table, figure, kib, micros
 
 BACKENDS = ("auto", "bitslice")
-CALLS = 2000  # enough to show demand and then to empty several of the largest batches
+CALLS = 8000  # enough to show demand and then to empty several of the largest batches
 
 
 def _latencies(curve: str) -> dict[str, str]:
@@ -20,8 +20,7 @@ def _latencies(curve: str) -> dict[str, str]:
         "legacy": job("sign", curve=curve, keys=1, calls=4, backend="legacy"),
         "pool off": job("sign", curve=curve, keys=1, calls=100),
         **{
-            b: job("sign", curve=curve, keys=1, calls=CALLS, backend=b, pool="auto")
-            for b in BACKENDS
+            b: job("sign", curve=curve, keys=1, calls=CALLS, backend=b, pool="on") for b in BACKENDS
         },
     }
 
@@ -98,12 +97,12 @@ def _thread_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
 
 
 def _held(curve: str, backend: str) -> str:
-    return job("sign", curve=curve, keys=1, backend=backend, pool="auto")
+    return job("sign", curve=curve, keys=1, backend=backend, pool="on")
 
 
 def _endurance(setup: Setup) -> dict[str, str]:
     return {
-        curve: job("sign", curve=curve, pool="auto", calls=setup.signatures)
+        curve: job("sign", curve=curve, pool="on", calls=setup.signatures)
         for curve in setup.sample("B-233")[:1]
     }
 
@@ -130,7 +129,8 @@ def _memory_tables(setup: Setup, timings: Timings) -> Iterator[Table]:
             rows.append([curve, backend, facts["isa"], str(facts.get("size", "")), *sizes])
     yield Table(
         "Memory of a signing thread",
-        "KiB in the pool's pages under load, and after a pause and one more call.",
+        "KiB in a thread's entries and in the scratch that threads share, under load; and in its "
+        "entries after a pause and one more call.",
         ["curve", "back end", "ISA", "batch", "entries", "scratch", "after a pause"],
         rows,
     )

@@ -13,7 +13,7 @@ from pathlib import Path
 from gf2gen.field import InputError
 from gf2gen.timing import Timings, ask, cpu_name
 
-from . import bare, batch, chart, evp, load, points
+from . import bare, batch, chart, demand, evp, load, points
 from .build import Progress
 from .model import FOREMOST, NIST, Setup
 
@@ -29,6 +29,7 @@ SECTIONS = {
     "latency": load.LATENCY_SECTION,
     "threads": load.THREAD_SECTION,
     "memory": load.MEMORY_SECTION,
+    "demand": demand.SECTION,
 }
 
 
