@@ -39,7 +39,7 @@ static int start(int nid)
             return ec2p_finish(1) ? TEST_skip("single operations are faster on this CPU") : 0; \
     } while (0)
 
-/* Wherever the burst ends, its batches have cost at most an eighth more than they saved. */
+/* Wherever the burst ends, its batches have cost at most a tenth more than they saved. */
 static int test_bursts_pay(int i)
 {
     const EC2_TASK kind = i % 2 == 0 ? EC2_TASK_SIGN : EC2_TASK_KEYGEN;
@@ -60,7 +60,7 @@ static int test_bursts_pay(int i)
             before = stats.computed;
             first = first == 0 ? calls : first;
         }
-        ok = ok && TEST_uint64_t_le(8 * (stats.computed * batched + (calls - stats.taken) * alone), 9 * calls * alone);
+        ok = ok && TEST_uint64_t_le(10 * (stats.computed * batched + (calls - stats.taken) * alone), 11 * calls * alone);
     }
     return ec2p_finish(ok && TEST_uint64_t_ge(last, limit)
         && TEST_uint64_t_gt(first, limit < LOAD_CALLS ? limit : LOAD_CALLS)

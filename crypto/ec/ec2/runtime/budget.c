@@ -6,7 +6,7 @@
 #include "../curve/batch_plan.h"
 #include "budget.h"
 
-#define ALLOWANCE 8 /* each call earns a single k * G over this */
+#define ALLOWANCE 10 /* each call earns a single k * G over this */
 
 /* So many single k * G go on what any refill does: inverting, and bringing the table back. */
 #define REFILL_COST 4

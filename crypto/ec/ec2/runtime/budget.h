@@ -5,9 +5,9 @@
 
 /*
  * How large a refill may be.  Nobody knows when a burst of calls will end, so a
- * pool spends only what it has earned: an eighth of a single k * G for each call,
+ * pool spends only what it has earned: a tenth of a single k * G for each call,
  * and the whole of one for each entry that it has served.  Whenever the calls stop,
- * they have then cost at most an eighth more than without a pool.
+ * they have then cost at most a tenth more than without a pool.
  */
 
 #ifndef OSSL_CRYPTO_EC_EC2_RUNTIME_BUDGET_H

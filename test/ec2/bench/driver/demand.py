@@ -11,7 +11,7 @@ from gf2gen.timing import Timings, job
 
 from .model import Heat, Section, Setup, Table, kib
 
-LONGEST_BURST = 6000  # calls, which is past the table and the largest batch
+LONGEST_BURST = 8000  # calls, which is past the table and the largest batch
 THREADS = 1000
 
 
