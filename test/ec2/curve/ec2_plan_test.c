@@ -76,12 +76,16 @@ static int test_single(int i)
 
 static int test_second_thread(void)
 {
-    EC2_SINGLE small, large;
+    static EC2_TABLE table;
+    EC2_SINGLE small, large, steady;
 
     ec2t_start(0);
     small = single(NID_sect233r1, 2, FAST);
     large = single(NID_sect571r1, 2, 6 * FAST);
+    steady = large;
+    steady.key_table = &table;
     return ec2t_finish(TEST_false(ossl_ec2_plan_second_thread(&small))
+        && TEST_false(ossl_ec2_plan_second_thread(&steady))
         && TEST_true(ossl_ec2_plan_second_thread(&large)));
 }
 

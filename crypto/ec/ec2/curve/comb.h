@@ -14,7 +14,7 @@
  * divides an odd number below 2^(w s), where s counts the windows of both runs.
  * That cannot happen while w s < n->bits, which spares all but the last
  * addition.  That one does meet equal points for valid scalars, and opposite
- * points for k = 0, so it is complete.
+ * points for k = 0, so it is complete, as are all additions of lanes.
  */
 
 #ifndef OSSL_CRYPTO_EC_EC2_CURVE_COMB_H
