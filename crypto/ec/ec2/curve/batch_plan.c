@@ -10,12 +10,12 @@
 
 /*
  * The tuner's cost of k g in a batch gives that of one addition with its look-up.
- * These are in tenths of that, for each bit of a scalar.
+ * These are in hundredths of that, for each bit of a scalar.
  */
-#define LADDER_COST 13
-#define TAU_COST 4
-#define GLS_COST 6
-#define ENTRY_COST 16 /* and for each entry of a new table */
+#define LADDER_COST 85
+#define TAU_COST 35
+#define GLS_COST 41
+#define ENTRY_COST 100 /* and for each entry of a new table */
 /* These are in tenths of the tuner's cost of k g alone. */
 #define INVERSION_COST 2
 #define SINGLE_LADDER_COST 30
@@ -133,13 +133,13 @@ static CHOICE choose(const EC2_BATCH *b, size_t count)
 {
     static const uint64_t alone[] = { SINGLE_LADDER_COST, SINGLE_TAU_COST, SINGLE_GLS_COST };
     const EC2_FAMILY family = b->single.curve->family;
-    const uint64_t tenth = lanes_cost(b, count) * b->window / 10;
-    CHOICE best = { EC2_BY_LADDER, tenth * LADDER_COST + singles_cost(b, 2 * INVERSION_COST) };
+    const uint64_t unit = lanes_cost(b, count) * b->window / 100;
+    CHOICE best = { EC2_BY_LADDER, unit * LADDER_COST + singles_cost(b, 2 * INVERSION_COST) };
 
     if (b->isa->backend == EC2_CLMUL && family == EC2_KOBLITZ)
-        consider(&best, EC2_BY_TAU, tenth * TAU_COST + singles_cost(b, (bits_of(b) / 4 + 6) * INVERSION_COST));
+        consider(&best, EC2_BY_TAU, unit * TAU_COST + singles_cost(b, (bits_of(b) / 4 + 6) * INVERSION_COST));
     if (b->isa->backend == EC2_CLMUL && family == EC2_GLS254)
-        consider(&best, EC2_BY_GLS, tenth * GLS_COST + singles_cost(b, 8 * INVERSION_COST));
+        consider(&best, EC2_BY_GLS, unit * GLS_COST + singles_cost(b, 8 * INVERSION_COST));
     if (!b->forced)
         consider(&best, EC2_ONE_BY_ONE, singles_cost(b, alone[family] * count));
     return best;
@@ -193,7 +193,7 @@ int ossl_ec2_plan_own_table(const EC2_BATCH *b, size_t count)
     builder = (uint64_t)tuning_of(b->single.isa, b->single.gf.field).batch_cost * b->window;
     for (window = 2; window <= b->window; window++) {
         /* The bases take a doubling for each bit, as a single ladder does. */
-        with = (one_window + (builder * ENTRY_COST << (window - 1)) / 10) / window
+        with = (one_window + (builder * ENTRY_COST << (window - 1)) / 100) / window
             + singles_cost(b, 2 * SINGLE_LADDER_COST + (2 * window + 8) * INVERSION_COST);
         if (with < best) {
             best = with;
