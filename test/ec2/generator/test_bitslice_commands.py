@@ -134,11 +134,12 @@ class Tune(Case):
         done = self.tune()
         self.assertIn(f"portable {self.FIELD}: ", done.stderr)
         splits = read_splits(self.file)
-        self.assertNotIn(splits.cpu, (None, "Another CPU"))
+        self.assertNotIn(splits.cpus[Field.parse(self.FIELD)], (None, "Another CPU"))
         strategies, cycles = zip(*splits.rankings[Field.parse(self.FIELD)])
         self.assertLessEqual(set(strategies), set(candidates(31)))
         self.assertEqual(list(cycles), sorted(cycles))
-        self.assertIn("\n7,1,0 2-G4\n", self.file.read_text())
+        self.assertIn("\n7,1,0 2-G4 3.5  G7 4.0\n", self.file.read_text())
+        self.assertEqual(splits.cpus[Field.parse("7,1,0")], "Another CPU")
 
     def test_wrong_product_is_not_recorded(self):
         self.file.write_text(self.BEFORE)

@@ -5,8 +5,8 @@
 
 from __future__ import annotations
 
+import dataclasses
 import re
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,10 +22,15 @@ class Entry(NamedTuple):
     cycles: float | None = None  # per lane, for a product with its reduction
 
 
-@dataclass
+@dataclasses.dataclass
 class Splits:
-    cpu: str | None  # None if nothing was measured
+    cpu: str | None  # of the first section; None if that was not measured
     rankings: dict[Field, list[Entry]]  # the first entry is the one to build
+    cpus: dict[Field, str | None] = dataclasses.field(default_factory=dict)  # of each ranking
+
+    def record(self, field: Field, ranking: list[Entry], cpu: str | None) -> None:
+        self.rankings[field] = ranking
+        self.cpus[field] = cpu
 
     def strategy(self, field: Field) -> Strategy:
         ranking = self.rankings.get(field)
@@ -44,10 +49,16 @@ def _ranking(words: list[str], m: int) -> list[Entry]:
     return ranking
 
 
+def _cpu(place: str, words: list[str]) -> str | None:
+    if words != ["unmeasured"] and (len(words) < 2 or words[0] != "measured"):
+        raise InputError(f"{place}: expected 'measured CPU' or 'unmeasured'")
+    return " ".join(words[1:]) or None
+
+
 def read_splits(path: Path) -> Splits:
     lines = data_lines(path)
     end = (str(path), list[str]())
-    (place, version), (cpu_place, cpu) = [*lines, end, end][:2]
+    (place, version), heading = [*lines, end, end][:2]
     if len(version) != 2 or version[0] != "version":
         raise InputError(f"{place}: expected 'version {VERSION}'")
     if version[1] != VERSION:
@@ -55,31 +66,38 @@ def read_splits(path: Path) -> Splits:
             f"{place}: version {version[1]} is unknown; this generator reads "
             f"version {VERSION}. Delete the file and run 'make tune'"
         )
-    if cpu != ["unmeasured"] and (len(cpu) < 2 or cpu[0] != "measured"):
-        raise InputError(f"{cpu_place}: expected 'measured CPU' or 'unmeasured'")
-    splits = Splits(" ".join(cpu[1:]) or None, {})
+    cpu = _cpu(*heading)
+    splits = Splits(cpu, {})
     for place, words in lines[2:]:
+        if words[0] in ("measured", "unmeasured"):
+            cpu = _cpu(place, words)
+            continue
         try:
             field = Field.parse(words[0])
             if field in splits.rankings:
                 raise InputError(f"{field} is given twice")
-            splits.rankings[field] = _ranking(words[1:], field.m)
+            splits.record(field, _ranking(words[1:], field.m), cpu)
         except InputError as error:
             raise InputError(f"{place}: {error}") from None
     return splits
 
 
 def format_splits(splits: Splits) -> str:
-    lines = [
-        f"version {VERSION}",
-        f"measured {splits.cpu}" if splits.cpu else "unmeasured",
-        "# A field, then strategies, the one to build first, each with its cycles per",
-        "# lane if it was timed. 'make tune' writes this file: see doc/generator.md.",
-    ]
+    """A section for each CPU that measured some of the fields, the longest first."""
+    sections: dict[str | None, list[str]] = {}
     for field in sorted(splits.rankings, key=lambda f: f.exponents):
         entries = (
             str(strategy) if cycles is None else f"{strategy} {cycles:.1f}"
             for strategy, cycles in splits.rankings[field]
         )
-        lines.append(f"{field} {'  '.join(entries)}")
+        sections.setdefault(splits.cpus.get(field, splits.cpu), []).append(
+            f"{field} {'  '.join(entries)}"
+        )
+    lines = [f"version {VERSION}"]
+    for cpu, rows in sorted(sections.items(), key=lambda s: -len(s[1])) or [(splits.cpu, [])]:
+        lines += [f"measured {cpu}" if cpu else "unmeasured", *rows]
+    lines[2:2] = [
+        "# A field, then strategies, the one to build first, each with its cycles per",
+        "# lane if it was timed. 'make tune' writes this file: see doc/generator.md.",
+    ]
     return "\n".join(lines) + "\n"

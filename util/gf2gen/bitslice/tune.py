@@ -127,14 +127,6 @@ def _rankings(
         yield field, [Entry(strategy, cycles[strategy]) for strategy in ranked]
 
 
-def _previous(path: Path, cpu: str) -> Splits:
-    """The file's strategies, less any timings that another CPU gave."""
-    splits = read_splits(path) if path.exists() else Splits(None, {})
-    if splits.cpu == cpu:
-        return splits
-    return Splits(cpu, {f: [Entry(splits.strategy(f))] for f in splits.rankings})
-
-
 def run(args: argparse.Namespace) -> str:
     fields = [Field.parse(text) for text in args.field or ()]
     fields = list(dict.fromkeys(fields)) or fields_of(read_curves(args.curves))
@@ -150,10 +142,13 @@ def run(args: argparse.Namespace) -> str:
             for isa in isas
             if not args.isa or isa.name in args.isa
         }
-        results = {isa: _previous(path, cpu_name()) for isa, path in paths.items()}
+        results = {
+            isa: read_splits(path) if path.exists() else Splits(None, {})
+            for isa, path in paths.items()
+        }
         for isa, splits in results.items():
             for field, ranking in _rankings(isa, fields, args.cc, folder):
-                splits.rankings[field] = ranking
+                splits.record(field, ranking, cpu_name())
                 _progress(
                     f"{isa.name} {field}: "
                     f"{ranking[0].strategy}, {ranking[0].cycles:.1f} cycles per lane"

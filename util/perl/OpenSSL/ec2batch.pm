@@ -124,7 +124,11 @@ sub describe_tuning {
     open my $fh, '<', $file or return $status;
     while (my $line = <$fh>) {
         $status = "measured on $1" if $line =~ /^measured\s+(.*\S)/;
-        $split = "233-bit split $1, " if $line =~ /^\Q$SAMPLE_FIELD\E\s+(\S+)/;
+        $status = 'default tuning' if $line =~ /^unmeasured/;
+        if ($line =~ /^\Q$SAMPLE_FIELD\E\s+(\S+)/) {
+            $split = "233-bit split $1, ";
+            last;
+        }
     }
     close $fh;
     return $split . $status;
