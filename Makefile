@@ -83,19 +83,25 @@ FIELDS = $(subst $(COMMA)0$(COMMA),$(COMMA)0 ,$(FIELD))
 isas_of = $(shell sed -n 's|^\[$(1)/\(.*\)\]|\1|p' crypto/ec/ec2/field/isas.txt)
 SLICED_ISA = $(filter-out $(filter-out $(call isas_of,bitslice),$(call isas_of,clmul)),$(ISAS))
 
+# A configured tree's list has the curves of --with-ec2-curve too.
+CURVE_LIST = crypto/ec/ec2/curve_list.txt
+CONFIGURED = $(shell grep -ls "^$(CURVE_LIST):" "$(EC2_BUILD_DIR)/Makefile")
+
 .PHONY: tune-splits
 tune-splits: ## Find the fastest splits for bitsliced multiplication
 ifeq ($(if $(ISA),$(SLICED_ISA),all),)
 	@echo "No splits to tune for $(ISA)."
 else
-	@$(GENERATOR) tune $(SLICED_ISA:%=--isa=%) $(FIELDS:%=--field=%)
+	+@$(if $(CONFIGURED),$(MAKE) -s $(CURVE_LIST))
+	@$(GENERATOR) tune $(if $(CONFIGURED),--curves="$(EC2_BUILD_DIR)/$(CURVE_LIST)") \
+	    $(SLICED_ISA:%=--isa=%) $(FIELDS:%=--field=%)
 endif
 
 .PHONY: tune-plans
 tune-plans: sync ## Build with those, and find the best windows and batch sizes
 	+@$(BENCHTOOL) build
 	@$(GENERATOR) tune-plans --program="$(EC2_BUILD_DIR)/test/ec2/bench/ec2_bench" \
-	    $(ISAS:%=--isa=%) $(FIELDS:%=--field=%)
+	    --curves="$(EC2_BUILD_DIR)/$(CURVE_LIST)" $(ISAS:%=--isa=%) $(FIELDS:%=--field=%)
 
 .PHONY: lint
 lint: ## Run the linters
@@ -195,7 +201,7 @@ test-clients: ## Run nginx, curl, Python, Node.js and ssh in that image, and tim
 	@tools/image.sh clients $(CLIENT_CHECKS)
 
 # Each of these builds in a folder build-NAME of its own; see doc/security.md.
-CONFIGS = minimal fips no-ec2m off
+CONFIGS = minimal fips no-ec2m off own-curve
 FUZZ_SECONDS = 1200
 
 .PHONY: test-configs

@@ -28,6 +28,7 @@ THREADED="gf2m threads helper"
 UPSTREAM="ectest ecdsatest ec_internal_test"
 FIPS_VECTORS="ecc ecdh ecdsa"
 VECTORS="$FIPS_VECTORS ecdsa_rfc6979" # The FIPS provider has no RFC 6979.
+OWN_CURVE=test/ec2/method/k277.pem
 
 sanitize=
 
@@ -48,6 +49,7 @@ describe() {
     fips) options="enable-ec2-batch enable-fips" ;;
     no-ec2m) options="enable-ec2-batch no-ec2m" ;;
     off) options= ;;
+    own-curve) options="enable-ec2-batch --with-ec2-curve=$OWN_CURVE" ;;
     asan)
         cc=clang
         options="enable-ec2-batch enable-asan enable-ubsan -gline-tables-only
@@ -62,7 +64,7 @@ describe() {
             no-dh no-dsa no-des no-ecx no-sm2 no-sm3 no-chacha no-poly1305 no-cmac
             -fsanitize-ignorelist=../tools/unsanitized.txt"
         ;;
-    *) fail "unknown configuration '$1'. Choose from: minimal fips no-ec2m off asan tsan" ;;
+    *) fail "unknown configuration '$1'. Choose from: minimal fips no-ec2m off own-curve asan tsan" ;;
     esac
     command -v "${cc%% *}" >/dev/null || fail "configuration '$1' needs $cc."
 }
@@ -142,6 +144,11 @@ test_config() {
     minimal)
         test_ours $OURS
         test_upstream
+        ;;
+    own-curve)
+        build test/ec2/ec2_unnamed_test
+        run test/ec2/ec2_unnamed_test "$OWN_CURVE"
+        test_ours field lanes helper gf2m
         ;;
     fips)
         build providers/fips.so providers/fipsmodule.cnf

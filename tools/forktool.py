@@ -24,6 +24,7 @@ Usage: ./Configure enable-ec2-batch [OPTION...] [TARGET]
 
   enable-ec2-batch             build the fast binary curves; off by default
   --with-ec2-isa=LIST          build only these ISAs, separated by commas
+  --with-ec2-curve=FILE        also build in the curve of these EC parameters
   --with-openssl-tarball=FILE  take OpenSSL from FILE (or set OPENSSL_TARBALL)
   --with-openssl-version=V     use this release from upstream/versions
   --build-dir=DIR              build in DIR, not build/ (or set EC2_BUILD_DIR)
@@ -48,8 +49,8 @@ def configure_command(words: list[str]) -> None:
             if not value:
                 raise Failure(f"{name} needs a value, as in {name}=VALUE")
             ours[name] = value
-        elif name == "--config":
-            theirs.append(f"--config={Path(value).absolute()}")
+        elif name in ("--config", "--with-ec2-curve") and value:
+            theirs.append(f"{name}={Path(value).absolute()}")
         else:
             theirs.append(word)
 

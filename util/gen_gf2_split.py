@@ -9,7 +9,7 @@ from __future__ import annotations
 import argparse
 import sys
 
-from gf2gen import clmul, descriptors, lanes, named, plans, tune_plans
+from gf2gen import clmul, curve_list, descriptors, lanes, named, parameters, plans, tune_plans
 from gf2gen.bitslice import command as bitslice
 from gf2gen.bitslice import tune
 from gf2gen.field import InputError
@@ -21,6 +21,8 @@ COMMANDS = {
     "clmul": clmul,
     "lanes": lanes,
     "curves": descriptors,
+    "list": curve_list,
+    "parameters": parameters,
     "named": named,
     "plans": plans,
     "tune-plans": tune_plans,

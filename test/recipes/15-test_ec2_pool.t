@@ -16,7 +16,7 @@ plan skip_all => "only Linux has pools"
     unless config("target") =~ /^linux/;
 
 my @programs = map { "ec2_${_}_test" }
-    qw(pool demand snapshot bypass fork threads settings fault key_tables process stack);
+    qw(pool demand snapshot bypass fork threads settings fault key_tables process stack unnamed);
 
 plan tests => scalar @programs;
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from fork.common import ROOT
-from gf2gen.curves import Curve, read_curves
+from gf2gen.curves import Curve, format_curves, read_curves
 
 FILES = ("test/ec2/layers/toy_curves.txt", "crypto/ec/ec2/curves.txt")
 
@@ -25,11 +25,7 @@ class CurveList:
     curves: str  # their names
 
     def text(self) -> str:
-        return "\n".join(
-            f"curve {curve.name}\nf {curve.field}\n"
-            + "".join(f"{key} {getattr(curve, key):x}\n" for key in "abxynh")
-            for curve in (_known()[name] for name in self.curves.split())
-        )
+        return format_curves(_known()[name] for name in self.curves.split())
 
 
 # Only a real curve has a scalar of several words to recode, or a tower.

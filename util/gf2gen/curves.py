@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -51,23 +52,28 @@ def write_text(path: Path, text: str) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
 
 
+def check_curve(curve: Curve) -> None:
+    """The quick checks. The order is taken to be prime, and to be the generator's."""
+    field, x, y = curve.field, curve.x, curve.y
+    if field.m % 64 == 0:
+        raise InputError("the degree must not be a multiple of 64")
+    if curve.b == 0:
+        raise InputError("b is 0, so the curve is singular")
+    if field.mul(y, y ^ x) != field.mul(field.sqr(x), x ^ curve.a) ^ curve.b:
+        raise InputError("the generator is not on the curve")
+    if curve.n % 2 == 0 or (curve.h * curve.n - (1 << field.m) - 1) ** 2 > 4 << field.m:
+        raise InputError("the order must be odd, and divide the number of points")
+
+
 def _curve(place: str, name: str, values: dict[str, str]) -> Curve:
     if missing := [key for key in KEYS if key not in values]:
         raise InputError(f"{place}: {name} lacks {', '.join(missing)}")
     try:
-        field = _parse_field(values["f"])
-        a, b, x, y, n, h = (int(values[key], 16) for key in KEYS[1:])
+        curve = Curve(name, _parse_field(values["f"]), *(int(values[key], 16) for key in KEYS[1:]))
+        check_curve(curve)
     except (InputError, ValueError) as error:
         raise InputError(f"{place}: {name}: {error}") from None
-    if field.mul(y, y ^ x) != field.mul(field.sqr(x), x ^ a) ^ b:
-        raise InputError(f"{place}: the generator of {name} is not on the curve")
-    hasse = (h * n - (1 << field.m) - 1) ** 2 <= 4 << field.m
-    if not hasse or n % 2 == 0 or b == 0 or field.m % 64 == 0:
-        raise InputError(
-            f"{place}: {name} needs b != 0, an odd n, h * n points, "
-            "and a degree that is no multiple of 64"
-        )
-    return Curve(name, field, a, b, x, y, n, h)
+    return curve
 
 
 _parse_field = cache(Field.parse)
@@ -89,6 +95,27 @@ def read_curves(path: Path) -> list[Curve]:
     if not records:
         raise InputError(f"{path} lists no curve")
     return [_curve(*record) for record in records]
+
+
+def _values(curve: Curve) -> list[str]:
+    return [str(curve.field), *(f"{getattr(curve, key):x}" for key in KEYS[1:])]
+
+
+def format_curves(curves: Iterable[Curve]) -> str:
+    return "\n".join(
+        f"curve {curve.name}\n" + "".join(f"{k} {v}\n" for k, v in zip(KEYS, _values(curve)))
+        for curve in curves
+    )
+
+
+def to_word(curve: Curve) -> str:
+    """A curve as one word, which needs no quoting in a Makefile."""
+    return "/".join([curve.name, *_values(curve)])
+
+
+def from_word(word: str) -> Curve:
+    name, *values = word.split("/")
+    return _curve("the command line", name, dict(zip(KEYS, values)))
 
 
 def fields_of(curves: list[Curve]) -> list[Field]:

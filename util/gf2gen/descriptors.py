@@ -16,6 +16,8 @@ from .curves import Curve, fields_of, read_curves
 from .field import MAX_DEGREE, SIZES, Field
 from .lattice import Lattice, is_koblitz, koblitz_lattice
 
+MAX_SPLIT_DEGREE = 571  # the halves of a longer scalar overflow EC2_HALF_WORDS
+
 
 def words_of(value: int, count: int) -> str:
     """The lowest words of a value, in two's complement."""
@@ -84,7 +86,7 @@ def _lattice(name: str, lattice: Lattice) -> str:
 
 
 def _family(curve: Curve) -> tuple[str, Lattice | None]:
-    if is_koblitz(curve):
+    if is_koblitz(curve) and curve.field.m <= MAX_SPLIT_DEGREE:
         return "EC2_KOBLITZ", koblitz_lattice(curve)
     if gls254.is_gls254(curve):
         return "EC2_GLS254", gls254.gls254_lattice(curve)

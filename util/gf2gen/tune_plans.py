@@ -37,6 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--field", action="append", help="such as 233,74,0; may be repeated; default: all"
     )
+    parser.add_argument(
+        "--curves", type=Path, default=LIBRARY / "curves.txt", help="the program's curve list"
+    )
     parser.add_argument("--program", type=Path, required=True, help=f"a build tree's {PROGRAM}")
     parser.add_argument(
         "--output",
@@ -104,9 +107,9 @@ def choose(timings: Timings, names: Sequence[str], m: int) -> str:
     )
 
 
-def _curves(texts: Sequence[str]) -> list[Curve]:
+def _curves(path: Path, texts: Sequence[str]) -> list[Curve]:
     """For each field, the curve with the longest order, whose refill is the largest."""
-    curves = sorted(read_curves(LIBRARY / "curves.txt"), key=lambda c: c.n.bit_length())
+    curves = sorted(read_curves(path), key=lambda c: c.n.bit_length())
     by_field = {curve.field: curve for curve in curves}
     fields = list(dict.fromkeys(map(Field.parse, texts)))
     for field in fields:
@@ -149,7 +152,7 @@ def _measure(program: Path, curves: Sequence[Curve], isas: Sequence[str]) -> Fin
 
 def run(args: argparse.Namespace) -> str:
     path = args.output.resolve()
-    curves, isas = _curves(args.field or ()), _isas(args.program, args.isa or ())
+    curves, isas = _curves(args.curves, args.field or ()), _isas(args.program, args.isa or ())
     if not os.access(path.parent, os.W_OK):
         raise InputError(f"{path.parent} is not a folder that can be written")
     findings = read_plans(path) if path.exists() else {}

@@ -4,6 +4,7 @@
 # Configure's part of enable-ec2-batch.  It sets:
 #
 #   $config{ec2_isas}    the ISAs to build, as BACKEND/NAME
+#   $config{ec2_curves}  the curves of --with-ec2-curve, each as one word
 #   $config{ec2_python}  the interpreter that runs the generator
 
 package OpenSSL::ec2batch;
@@ -145,18 +146,37 @@ sub find_python {
     return $python;
 }
 
+# The generator checks the files, and says what is wrong with one.  Its words
+# hold all the parameters, so the build does not read the files again.
+sub read_curves {
+    my ($python, $srcdir, @files) = @_;
+
+    return unless @files;
+    refuse('--with-ec2-curve needs the name of a file.') if grep { $_ eq '' } @files;
+    open my $fh, '-|', $python, '-B', catfile($srcdir, qw(util gen_gf2_split.py)),
+        'parameters', '--', catfile($srcdir, qw(crypto ec ec2 curves.txt)), @files
+        or die "Cannot run $python: $!\n";
+    my @curves = map { split ' ' } <$fh>;
+    close $fh or refuse('--with-ec2-curve cannot use that file.');
+    return @curves;
+}
+
 # Takes config, target and disabled (Configure's tables), srcdir, isas (the
-# value of --with-ec2-isa) and python (that of the PYTHON variable).
+# value of --with-ec2-isa), curves (those of --with-ec2-curve) and python (that
+# of the PYTHON variable).
 sub configure {
     my %args = @_;
     my ($config, $target, $disabled) = @args{qw(config target disabled)};
 
     $config->{ec2_isas} = [];
+    $config->{ec2_curves} = [];
     if (my $why = $disabled->{'ec2-batch'}) {
         warn "***** enable-ec2-batch is ignored: it needs ec2m, which is disabled\n"
             if $why eq 'cascade';
         warn "***** --with-ec2-isa is ignored without enable-ec2-batch\n"
             if defined $args{isas};
+        warn "***** --with-ec2-curve is ignored without enable-ec2-batch\n"
+            if defined $args{curves};
         return;
     }
 
@@ -165,6 +185,8 @@ sub configure {
            "Install one, or check CC and its flags:\n$compiler")
         unless compiles($compiler, "typedef int gnu_c[__GNUC__];\n");
     $config->{ec2_python} = find_python($args{python});
+    $config->{ec2_curves} =
+        [ read_curves($config->{ec2_python}, $args{srcdir}, @{$args{curves} // []}) ];
 
     my @isas = choose_isas([ read_isas($args{srcdir}) ], $args{isas}, $compiler,
                            $target, $disabled);
@@ -177,6 +199,8 @@ sub configure {
             ? 'bitsliced, ' . describe_tuning($args{srcdir}, $isa->{name})
             : 'carry-less multiplication';
     }
+    printf "Building in the curve %s, over the field %s\n", (split m{/})[0, 1]
+        foreach @{$config->{ec2_curves}};
 }
 
 1;
