@@ -17,6 +17,7 @@
 #include <openssl/evp.h>
 #include <openssl/rand.h>
 #include "../bn/bn_local.h"
+#include "ec2/method/precompute.h"
 #include "internal/cryptlib.h"
 #include "layers/common.h"
 
@@ -235,6 +236,8 @@ static void use_caller_built(const char *name, const char *isa)
 {
     EC_GROUP *group = new_group(name, isa);
     EC_KEY *key = new_key(group);
+    EC2_SINGLE e;
+    EC2_BATCH batch;
 
     MUST(EC_GROUP_set_generator(group, key->pub_key, group->order, group->cofactor));
     MUST(ossl_ec2_builtin(group) == NULL);
@@ -244,6 +247,9 @@ static void use_caller_built(const char *name, const char *isa)
     MUST(EC_GROUP_precompute_mult(group, ctx) && EC_GROUP_have_precompute_mult(group));
     random_is_public = 0;
     use_group(group);
+    MUST(ossl_ec2_group_has_batches(&e, group));
+    ossl_ec2_plan_tuned(&batch, &e, e.isa);
+    MUST(ossl_ec2_group_find_batch_table(&batch, group));
     EC_KEY_free(key);
     EC_GROUP_free(group);
 }

@@ -11,6 +11,7 @@
 #include "../curve/batch_plan.h"
 #include "../kernel/wipe.h"
 #include "../method/group.h"
+#include "../method/precompute.h"
 #include "../runtime/random.h"
 #include "../runtime/settings.h"
 #include "../runtime/threads.h"
@@ -107,13 +108,58 @@ static int by_curve(const void *a, const void *b)
     const EC2_REQUEST *x = a, *y = b;
 
     if (x->curve != y->curve)
-        return x->curve->id - y->curve->id;
+        return (uintptr_t)x->curve < (uintptr_t)y->curve ? -1 : 1;
     return (x->index > y->index) - (x->index < y->index);
 }
 
 static EVP_PKEY *key_of(const EC2_CALL *call, size_t i)
 {
     return call->keys != NULL ? call->keys[i] : call->params;
+}
+
+/*
+ * The items that are |left| may well be on one curve, and so pay for its table.  But a proof
+ * takes milliseconds, so a call takes that for granted only once.
+ */
+static const EC2_CURVE *find_curve(EC2_CALL *call, const EC_GROUP *group, size_t left)
+{
+    const EC2_CURVE *builtin = ossl_ec2_builtin(group);
+    EC2_SINGLE e;
+    BN_CTX *ctx;
+    size_t i;
+
+    if (builtin != NULL || group == NULL || (group->meth->flags & EC2_METHOD_FLAG) == 0)
+        return builtin;
+    for (i = 0; i < call->own_count; i++)
+        if (ossl_ec2_group_is(group, call->own_curves[i]))
+            return call->own_curves[i];
+    if (!call->counted && (ctx = BN_CTX_new_ex(call->resolver.libctx)) != NULL) {
+        call->counted = 1;
+        ossl_ec2_group_count_uses(group, left, ctx);
+        BN_CTX_free(ctx);
+    }
+    if (i == EC2_OWN_CURVES || !ossl_ec2_group_has_batches(&e, group))
+        return NULL;
+    call->own_count++;
+    call->lenders[i] = group;
+    return call->own_curves[i] = e.curve;
+}
+
+/* Returns NULL for a built-in curve. */
+static const EC_GROUP *lender_of(const EC2_CALL *call, const EC2_CURVE *curve)
+{
+    size_t i;
+
+    for (i = 0; i < call->own_count; i++)
+        if (call->own_curves[i] == curve)
+            return call->lenders[i];
+    return NULL;
+}
+
+static int find_table(OSSL_LIB_CTX *libctx, EC2_BATCH *b, const EC_GROUP *lender)
+{
+    return lender != NULL ? ossl_ec2_group_find_batch_table(b, lender)
+                          : ossl_ec2_tables_find_batch(ossl_ec2_tables(libctx), b);
 }
 
 static size_t find_requests(EC2_CALL *call, EC2_REQUEST *requests)
@@ -126,7 +172,7 @@ static size_t find_requests(EC2_CALL *call, EC2_REQUEST *requests)
         request.index = i;
         if (i == 0 || key_of(call, i) != key_of(call, i - 1)) {
             request.key = ossl_ec2_resolve(&call->resolver, key_of(call, i));
-            request.curve = request.key != NULL ? ossl_ec2_builtin(request.key->group) : NULL;
+            request.curve = request.key != NULL ? find_curve(call, request.key->group, call->count - i) : NULL;
         }
         if (request.curve == NULL
             || (call->peers != NULL
@@ -149,15 +195,20 @@ static void settle_curve(EC2_CALL *call, EC2_REQUEST *requests, size_t count, in
 {
     OSSL_LIB_CTX *libctx = call->resolver.libctx;
     const int any_points = call->op->task == EC2_TASK_VERIFY || call->op->task == EC2_TASK_DERIVE;
+    const EC_GROUP *lender = lender_of(call, requests->curve);
     EC2_WORKER w = { 0 };
     EC2_BATCH *b = &w.job.batch;
     EC2_SINGLE e;
     size_t least;
 
-    ossl_ec2_single(&e, requests->curve);
+    /* A worker would multiply each peer by n, which a cofactor of 1 spares the single call. */
+    if (lender != NULL && call->peers != NULL && BN_is_one(lender->cofactor))
+        return;
+    if (lender == NULL || !ossl_ec2_group_precomputed(&e, lender))
+        ossl_ec2_single(&e, requests->curve);
     ossl_ec2_plan_items(b, &e, ossl_ec2_cpu(), backends, count, any_points);
     if ((!ossl_ec2_plan_comb(b, count) && (!any_points || count < FEW_ITEMS))
-        || (call->op->task != EC2_TASK_DERIVE && !ossl_ec2_tables_find_batch(ossl_ec2_tables(libctx), b)))
+        || (call->op->task != EC2_TASK_DERIVE && !find_table(libctx, b, lender)))
         return;
     if (call->op->compare != NULL)
         qsort(requests, count, sizeof(*requests), call->op->compare);

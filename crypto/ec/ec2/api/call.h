@@ -7,7 +7,7 @@
  * Behind <openssl/ec2.h>.  A call goes in three steps:
  *
  * 1. It finds the requests that the default provider would serve on a built-in
- *    curve, and sorts them by curve.
+ *    curve, or on one with a table of its own, and sorts them by curve.
  * 2. Workers compute those in batches.  A worker settles only the plain cases.
  *    Whatever is odd or deserves an error, it leaves alone.
  * 3. The calling thread makes the single EVP_PKEY call for all that is left, so
@@ -68,6 +68,9 @@ typedef struct {
     int (*compare)(const void *a, const void *b);
 } EC2_OPERATION;
 
+/* A call batches so many curves that are not built in. */
+#define EC2_OWN_CURVES 4
+
 struct ec2_call_st {
     const EC2_OPERATION *op;
     EC2_RESOLVER resolver;
@@ -82,6 +85,11 @@ struct ec2_call_st {
     unsigned char *const *out;
     size_t *out_lens;
     EC2_SEED seed;
+    /* For each such curve, a group that lends its proof and its tables to all that equal it */
+    const EC_GROUP *lenders[EC2_OWN_CURVES];
+    const EC2_CURVE *own_curves[EC2_OWN_CURVES];
+    size_t own_count;
+    int counted; /* the call has been counted as uses of a group */
 };
 
 /* |complete| says that none of the operation's own arrays is NULL. */

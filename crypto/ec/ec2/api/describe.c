@@ -83,7 +83,7 @@ static void describe(PATH *path, const EC_KEY *key)
     } else {
         path->single_isa = view.e.isa->name;
         if (view.e.curve->id < 0) {
-            path->reason = "only built-in curves of prime order have batches";
+            path->reason = "the curve is not built in, so only large batch calls run in lanes";
         } else if (!ossl_ec2_pool_plan(&job, view.e.curve)) {
             path->reason = "single operations are faster on this CPU";
         } else {

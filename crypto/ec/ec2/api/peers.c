@@ -42,7 +42,7 @@ static int same_group(const EC2_REQUEST *request)
 {
     const EC_GROUP *own = request->key->group, *other = request->peer->group;
 
-    return ossl_ec2_builtin(other) == request->curve
+    return other->meth == own->meth && ossl_ec2_group_is(other, request->curve)
         && BN_cmp(own->cofactor, other->cofactor) == 0
         && (own->curve_name == 0 || other->curve_name == 0
             || own->curve_name == other->curve_name)

@@ -59,7 +59,7 @@ static void verify_batch_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_t 
     }
     if (used == 0)
         return;
-    if (table == NULL && ossl_ec2_plan_points(&job->batch, used) == EC2_ONE_BY_ONE)
+    if (table == NULL && e->curve->id >= 0 && ossl_ec2_plan_points(&job->batch, used) == EC2_ONE_BY_ONE)
         ossl_ec2_tables_find_public(ossl_ec2_tables(call->resolver.libctx), e, used);
     job->in_subgroup = requests->point != NULL;
     ossl_ec2_ecdsa_verify_var(job, table, used);

@@ -16,7 +16,7 @@
  */
 size_t ossl_ec2_batch_table_init(const EC2_CURVE *curve, EC2_BATCH_TABLE *table, int window);
 size_t ossl_ec2_batch_table_scratch(const EC2_SINGLE *e, const EC2_BATCH_TABLE *table);
-/* p is public, and has order n.  |scratch| has that size, and lies on an EC2_ALIGN boundary. */
+/* p has order n.  |scratch| has that size, and lies on an EC2_ALIGN boundary. */
 void ossl_ec2_batch_table_build(const EC2_SINGLE *e, EC2_BATCH_TABLE *table, uint8_t *data,
     const EC2_POINT *p, void *scratch);
 

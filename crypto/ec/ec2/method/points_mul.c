@@ -216,7 +216,7 @@ int ossl_ec2_points_mul(const EC_GROUP *group, EC_POINT *r, const BIGNUM *scalar
     int ret;
 
     if (scalar != NULL)
-        ossl_ec2_group_count_use(group, ctx);
+        ossl_ec2_group_count_uses(group, 1, ctx);
     ret = points_mul(group, r, scalar, num, points, scalars, ctx);
     ossl_ec2_wipe_stack_and_registers();
     return ret != OSSL_EC2_DECLINED

@@ -11,8 +11,11 @@
 #include "precompute.h"
 #include "crypto/bn.h"
 #include "internal/refcount.h"
+#include "../curve/batch_table.h"
 #include "../curve/mul.h"
 #include "../curve/plan.h"
+#include "../kernel/layout.h"
+#include "../kernel/wipe.h"
 #include "../runtime/random.h"
 #include "../runtime/settings.h"
 #include "../runtime/tables.h"
@@ -21,10 +24,19 @@
 /* Below this a table saves nothing. */
 #define MIN_ORDER_BITS 32
 
-/* Never changes, and is used only while a group has the parameters in |view|. */
+/* A verification may try each x that is r modulo n, and there are about h of those. */
+#define MAX_BATCH_COFACTOR_BITS 8
+
+typedef struct {
+    EC2_BATCH_TABLE table;
+    size_t size; /* of the allocation that starts here */
+} BATCH_TABLE;
+
+/* Is used only while a group has the parameters in |view|. */
 typedef struct {
     EC2_VIEW view;
     EC2_OWNED_TABLE *table;
+    BATCH_TABLE *batch; /* all that is set later, and only once */
 } PRECOMPUTED;
 
 /*
@@ -39,15 +51,19 @@ typedef struct {
 
 static void precomputed_free(PRECOMPUTED *pre)
 {
-    if (pre != NULL)
-        ossl_ec2_table_free(pre->table);
+    if (pre == NULL)
+        return;
+    ossl_ec2_table_free(pre->table);
+    if (pre->batch != NULL)
+        OPENSSL_clear_free(pre->batch, pre->batch->size);
     OPENSSL_clear_free(pre, sizeof(*pre));
 }
 
 /* Fills in g and n, if the group's order is prime and is its generator's. */
 static int prove_order(EC2_VIEW *view, const EC_GROUP *group, BN_CTX *ctx)
 {
-    const int bits = BN_num_bits(group->order), words = bits / 64 + 1;
+    const int bits = BN_num_bits(group->order), m = view->curve.field->m;
+    const int words = (bits > m - 1 ? bits : m - 1) / 64 + 1;
     EC2_SCALAR n;
     EC2_ELEMENT blind;
     EC2_POINT *g = &view->curve.g, product;
@@ -101,15 +117,18 @@ int ossl_ec2_group_precompute(EC_GROUP *group, BN_CTX *ctx)
 }
 
 /* The test of the order draws random numbers, which would upset a replaced generator. */
-void ossl_ec2_group_count_use(const EC_GROUP *group, BN_CTX *ctx)
+void ossl_ec2_group_count_uses(const EC_GROUP *group, size_t uses, BN_CTX *ctx)
 {
     SHARED *shared = group->field_data1;
+    size_t before;
 
-    if (shared != NULL
-        && __atomic_load_n(&shared->uses, __ATOMIC_RELAXED) < EC2_USES_BEFORE_OWN_TABLE
-        && ossl_ec2_backend() != EC2_BACKEND_LEGACY
-        && ossl_ec2_random_is_stock(ossl_bn_get_libctx(ctx))
-        && __atomic_add_fetch(&shared->uses, 1, __ATOMIC_RELAXED) == EC2_USES_BEFORE_OWN_TABLE)
+    if (shared == NULL
+        || __atomic_load_n(&shared->uses, __ATOMIC_RELAXED) >= EC2_USES_BEFORE_OWN_TABLE
+        || ossl_ec2_backend() == EC2_BACKEND_LEGACY
+        || !ossl_ec2_random_is_stock(ossl_bn_get_libctx(ctx)))
+        return;
+    before = __atomic_fetch_add(&shared->uses, uses, __ATOMIC_RELAXED);
+    if (before < EC2_USES_BEFORE_OWN_TABLE && uses >= EC2_USES_BEFORE_OWN_TABLE - before)
         build(shared, group, ctx);
 }
 
@@ -123,6 +142,52 @@ int ossl_ec2_group_precomputed(EC2_SINGLE *e, const EC_GROUP *group)
         return 0;
     *e = pre->view.e;
     e->table = &pre->table->table;
+    return 1;
+}
+
+/* ECDSA in batches reads an x as a scalar, which needs a spare bit in the field's words. */
+int ossl_ec2_group_has_batches(EC2_SINGLE *e, const EC_GROUP *group)
+{
+    return (group->meth->flags & EC2_METHOD_FLAG) != 0 && ossl_ec2_group_precomputed(e, group)
+        && e->gf.field->m % 64 != 0 && e->curve->n.words == e->gf.field->words
+        && e->curve->n.bits + MAX_BATCH_COFACTOR_BITS > e->gf.field->m;
+}
+
+static BATCH_TABLE *batch_table_new(const EC2_SINGLE *e, int window)
+{
+    EC2_BATCH_TABLE shape;
+    const size_t size = sizeof(BATCH_TABLE) + EC2_ALIGN
+        + ossl_ec2_batch_table_init(e->curve, &shape, window);
+    const size_t scratch_size = EC2_ALIGN + ossl_ec2_batch_table_scratch(e, &shape);
+    void *scratch = OPENSSL_malloc(scratch_size);
+    BATCH_TABLE *owned = scratch != NULL ? OPENSSL_malloc(size) : NULL;
+
+    if (owned != NULL) {
+        ossl_ec2_batch_table_build(e, &shape, ec2_align(owned + 1), &e->curve->g, ec2_align(scratch));
+        ossl_ec2_wipe_stack(EC2_DEEP);
+        owned->table = shape;
+        owned->size = size;
+    }
+    OPENSSL_clear_free(scratch, scratch_size);
+    return owned;
+}
+
+int ossl_ec2_group_find_batch_table(EC2_BATCH *b, const EC_GROUP *group)
+{
+    SHARED *shared = group->field_data1;
+    PRECOMPUTED *pre = __atomic_load_n(&shared->pre, __ATOMIC_ACQUIRE);
+    BATCH_TABLE *table = __atomic_load_n(&pre->batch, __ATOMIC_ACQUIRE), *mine;
+
+    if (table == NULL) {
+        if ((mine = batch_table_new(&b->single, b->window)) == NULL)
+            return 0;
+        if (__atomic_compare_exchange_n(&pre->batch, &table, mine, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+            table = mine;
+        else
+            OPENSSL_clear_free(mine, mine->size);
+    }
+    b->table = &table->table;
+    b->window = table->table.window;
     return 1;
 }
 

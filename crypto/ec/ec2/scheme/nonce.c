@@ -12,6 +12,17 @@
 #define SPARE_BITS 128
 #define HASH_WORDS (SHA512_DIGEST_LENGTH / 8)
 
+/* In place of an id.  The generator and a settle b and n. */
+static void hash_curve(SHA512_CTX *sha, const EC2_CURVE *curve)
+{
+    const size_t len = curve->field->words * sizeof(uint64_t);
+
+    SHA512_Update(sha, curve->field->exponents, sizeof(curve->field->exponents));
+    SHA512_Update(sha, curve->a.w, len);
+    SHA512_Update(sha, curve->g.x.w, len);
+    SHA512_Update(sha, curve->g.y.w, len);
+}
+
 /*
  * k = SHA-512(seed, index, curve, counter, d, z) mod n, with as many values of
  * the counter as n needs blocks, and further ones should k be 0.  All that the
@@ -37,6 +48,8 @@ void ossl_ec2_hedged_nonce(const EC2_CURVE *curve, EC2_SCALAR *k, const EC2_SEED
             SHA512_Update(&sha, seed->bytes, sizeof(seed->bytes));
             SHA512_Update(&sha, &index, sizeof(index));
             SHA512_Update(&sha, label, sizeof(label));
+            if (curve->id < 0)
+                hash_curve(&sha, curve);
             SHA512_Update(&sha, d->w, len);
             SHA512_Update(&sha, z->w, len);
             SHA512_Final((unsigned char *)(wide + i), &sha);
