@@ -8,7 +8,7 @@
  * rows.  The including file defines:
  *
  *   CONTEXT, VALUE  EC2_GF and EC2_BLOCK, or EC2_ROWS and EC2_ROW
- *   OP(name)        the function of that name in ../field/block.h or row.h
+ *   OP(name, ...)   calls the function of that name in ../field/block.h or row.h
  *   LANES(f)        the number of lanes in a value
  */
 
@@ -38,51 +38,29 @@ EC2_INLINE void affine_add(const CONTEXT *f, const VALUE *a, const AFFINE *p,
     uint8_t *same_x = room->mask[0], *same_y = room->mask[1], *vertical = room->mask[2];
     size_t i;
 
-    OP(add)
-    (f, dx, p->x, q->x);
-    OP(add)
-    (f, slope, p->y, q->y);
-    OP(is_zero)
-    (f, same_x, dx);
-    OP(is_zero)
-    (f, same_y, slope);
-    OP(sqr)
-    (f, y, p->x);
-    OP(add)
-    (f, y, y, p->y);
-    OP(select)
-    (f, slope, same_x, y, slope);
-    OP(select)
-    (f, x, same_x, p->x, dx);
-    OP(invert_any)
-    (f, x, vertical);
-    OP(mul)
-    (f, slope, slope, x);
+    OP(add, f, dx, p->x, q->x);
+    OP(add, f, slope, p->y, q->y);
+    OP(is_zero, f, same_x, dx);
+    OP(is_zero, f, same_y, slope);
+    OP(sqr, f, y, p->x);
+    OP(add, f, y, y, p->y);
+    OP(select, f, slope, same_x, y, slope);
+    OP(select, f, x, same_x, p->x, dx);
+    OP(invert_any, f, x, vertical);
+    OP(mul, f, slope, slope, x);
 
-    OP(sqr)
-    (f, x, slope);
-    OP(add)
-    (f, dx, dx, slope);
-    OP(add)
-    (f, dx, dx, a);
-    OP(add)
-    (f, x, x, dx);
-    OP(add)
-    (f, y, x, p->x);
-    OP(mul)
-    (f, y, y, slope);
-    OP(add)
-    (f, y, y, x);
-    OP(add)
-    (f, y, y, p->y);
-    OP(select)
-    (f, x, q->infinity, p->x, x);
-    OP(select)
-    (f, y, q->infinity, p->y, y);
-    OP(select)
-    (f, p->x, p->infinity, q->x, x);
-    OP(select)
-    (f, p->y, p->infinity, q->y, y);
+    OP(sqr, f, x, slope);
+    OP(add, f, dx, dx, slope);
+    OP(add, f, dx, dx, a);
+    OP(add, f, x, x, dx);
+    OP(add, f, y, x, p->x);
+    OP(mul, f, y, y, slope);
+    OP(add, f, y, y, x);
+    OP(add, f, y, y, p->y);
+    OP(select, f, x, q->infinity, p->x, x);
+    OP(select, f, y, q->infinity, p->y, y);
+    OP(select, f, p->x, p->infinity, q->x, x);
+    OP(select, f, p->y, p->infinity, q->y, y);
     for (i = 0; i < LANES(f); i++) {
         const uint8_t cancel = vertical[i] | (same_x[i] & ~same_y[i]);
         const uint8_t either = p->infinity[i] | q->infinity[i];
@@ -107,30 +85,18 @@ typedef struct {
  */
 EC2_INLINE void ladder_recover(const CONTEXT *f, const LADDER *l, VALUE *s, VALUE *t)
 {
-    OP(mul)
-    (f, s, l->p.x, l->z0);
-    OP(mul)
-    (f, t, l->p.x, l->z1);
-    OP(mul)
-    (f, l->z1, l->z0, l->z1);
-    OP(add)
-    (f, s, s, l->x0);
-    OP(add)
-    (f, l->x1, l->x1, t);
-    OP(mul)
-    (f, l->x0, l->x0, t);
-    OP(mul)
-    (f, l->x1, l->x1, s);
-    OP(sqr)
-    (f, s, l->p.x);
-    OP(add)
-    (f, s, s, l->p.y);
-    OP(mul)
-    (f, s, s, l->z1);
-    OP(add)
-    (f, l->x1, l->x1, s);
-    OP(mul)
-    (f, l->z1, l->z1, l->p.x);
+    OP(mul, f, s, l->p.x, l->z0);
+    OP(mul, f, t, l->p.x, l->z1);
+    OP(mul, f, l->z1, l->z0, l->z1);
+    OP(add, f, s, s, l->x0);
+    OP(add, f, l->x1, l->x1, t);
+    OP(mul, f, l->x0, l->x0, t);
+    OP(mul, f, l->x1, l->x1, s);
+    OP(sqr, f, s, l->p.x);
+    OP(add, f, s, s, l->p.y);
+    OP(mul, f, s, s, l->z1);
+    OP(add, f, l->x1, l->x1, s);
+    OP(mul, f, l->z1, l->z1, l->p.x);
 }
 
 /*
@@ -143,29 +109,18 @@ EC2_INLINE void ladder_finish(const CONTEXT *f, const LADDER *l, int flags, VALU
     VALUE *t, uint8_t *opposite)
 {
     if ((flags & EC2_X_ONLY) != 0) {
-        OP(invert_any)
-        (f, l->z0, l->p.infinity);
-        OP(mul)
-        (f, l->p.x, l->x0, l->z0);
+        OP(invert_any, f, l->z0, l->p.infinity);
+        OP(mul, f, l->p.x, l->x0, l->z0);
         return;
     }
-    OP(is_zero)
-    (f, l->p.infinity, l->z0);
+    OP(is_zero, f, l->p.infinity, l->z0);
     ladder_recover(f, l, s, t);
-    OP(invert_any)
-    (f, l->z1, opposite);
-    OP(mul)
-    (f, s, l->x0, l->z1);
-    OP(mul)
-    (f, t, l->x1, l->z1);
-    OP(add)
-    (f, l->z0, s, l->p.x);
-    OP(mul)
-    (f, t, t, l->z0);
-    OP(select)
-    (f, t, opposite, l->p.x, t);
-    OP(select)
-    (f, l->p.x, opposite, l->p.x, s);
-    OP(add)
-    (f, l->p.y, l->p.y, t);
+    OP(invert_any, f, l->z1, opposite);
+    OP(mul, f, s, l->x0, l->z1);
+    OP(mul, f, t, l->x1, l->z1);
+    OP(add, f, l->z0, s, l->p.x);
+    OP(mul, f, t, t, l->z0);
+    OP(select, f, t, opposite, l->p.x, t);
+    OP(select, f, l->p.x, opposite, l->p.x, s);
+    OP(add, f, l->p.y, l->p.y, t);
 }

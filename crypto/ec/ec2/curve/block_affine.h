@@ -13,7 +13,7 @@
 
 #define CONTEXT EC2_GF
 #define VALUE EC2_BLOCK
-#define OP(name) ec2_##name
+#define OP(name, ...) ec2_##name(__VA_ARGS__)
 #define LANES(f) ((f)->ops->lanes)
 #include "affine.inc"
 

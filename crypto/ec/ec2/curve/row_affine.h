@@ -13,7 +13,7 @@
 
 #define CONTEXT EC2_ROWS
 #define VALUE EC2_ROW
-#define OP(name) ec2_row_##name
+#define OP(name, ...) ec2_row_##name(__VA_ARGS__)
 #define LANES(w) ((w)->lanes)
 #include "affine.inc"
 
