@@ -30,26 +30,35 @@ typedef enum {
     SOLVE
 } OPERATION;
 
+typedef uint64_t PAIR __attribute__((vector_size(16)));
+
+EC2_INLINE uint64_t word_of(const BIGNUM *a, int i)
+{
+    const int at = i * LIMBS_PER_WORD;
+    const uint64_t low = at < a->top ? a->d[at] : 0;
+
+    return LIMBS_PER_WORD == 2 && at + 1 < a->top ? low | (uint64_t)a->d[at + 1] << 32 : low;
+}
+
 /*
  * A product takes less time than the conversions of convert.h, which hide an operand's
  * number of limbs.  These two do not, any more than stock does.
  */
 EC2_INLINE int load(const EC2_FIELD *field, EC2_ELEMENT *r, const BIGNUM *a)
 {
-    const int last = field->words - 1;
+    const int words = field->words;
     int i;
 
-    if (a->top > field->words * LIMBS_PER_WORD)
+    if (a->top > words * LIMBS_PER_WORD)
         return 0;
-    for (i = 0; i <= last; i++) {
-        const int at = i * LIMBS_PER_WORD;
+    /* The kernels read pairs, and a CPU cannot forward one from two stores. */
+    for (i = 0; i < words; i += 2) {
+        const PAIR pair = { word_of(a, i), word_of(a, i + 1) };
 
-        r->w[i] = at < a->top ? a->d[at] : 0;
-        if (LIMBS_PER_WORD == 2 && at + 1 < a->top)
-            r->w[i] |= (uint64_t)a->d[at + 1] << 32;
+        memcpy(r->w + i, &pair, sizeof(pair));
     }
     /* Every honest secret is reduced. */
-    return ec2_reveal(ec2_mask_zero(r->w[last] >> 1 >> ((field->m - 1) % 64)));
+    return ec2_reveal(ec2_mask_zero(word_of(a, words - 1) >> 1 >> ((field->m - 1) % 64)));
 }
 
 EC2_INLINE int store(const EC2_FIELD *field, BIGNUM *r, const EC2_ELEMENT *a)
