@@ -8,10 +8,8 @@
  * those of --with-ec2-curve.  The arguments are PEM files that Configure was given.
  */
 
-#include "ec2_testutil.h"
+#include "../pool/ec2_poolutil.h"
 #include <openssl/pem.h>
-
-OPT_TEST_DECLARE_USAGE("[FILE...]\n")
 
 static int is_pooled_on(const EC_GROUP *group, int backend)
 {
@@ -51,18 +49,22 @@ static int test_listed(int i)
 
     if (OBJ_sn2nid(curve->name) != NID_undef)
         return TEST_skip("%s has a name", curve->name);
-    ec2t_start(i);
-    return ec2t_finish(is_pooled(ec2t_builtin_group(curve)));
+    EC2P_NEED_POOL();
+    ec2p_start(i, EC2_POOL_ALWAYS);
+    return ec2p_finish(is_pooled(ec2t_builtin_group(curve)));
 }
 
 static int test_file(int i)
 {
-    BIO *in = BIO_new_file(test_get_argument(i), "r");
-    EC_GROUP *group = in != NULL ? PEM_read_bio_ECPKParameters(in, NULL, NULL, NULL) : NULL;
+    EC_GROUP *group;
+    BIO *in;
 
+    EC2P_NEED_POOL();
+    in = BIO_new_file(test_get_argument(i), "r");
+    group = in != NULL ? PEM_read_bio_ECPKParameters(in, NULL, NULL, NULL) : NULL;
     BIO_free(in);
-    ec2t_start(i);
-    return ec2t_finish(TEST_ptr(group) && is_pooled(ec2t_own_group(group)));
+    ec2p_start(i, EC2_POOL_ALWAYS);
+    return ec2p_finish(TEST_ptr(group) && is_pooled(ec2t_own_group(group)));
 }
 
 int setup_tests(void)
