@@ -6,16 +6,20 @@
 /*
  * Compares the binary-curve method of enable-ec2-batch with the legacy method:
  * point decoding, multiplication, ECDH, the public-key check and verification.
- * It also compares the BN_GF2m functions with the stock ones.
+ * It also compares the BN_GF2m functions with the stock ones, and batch calls
+ * with single ones.
  *
  * Blind bytes would seldom make a point, let alone a signature, so the input is
  * a recipe for them.  Input that has run out reads as zeros.
  */
 
 #include "ec2/method/group.h"
+#include <openssl/ec2.h>
+#include <openssl/evp.h>
 #include <openssl/objects.h>
 #include "internal/nelem.h"
 #include "ec2/method/precompute.h"
+#include "ec2/runtime/libctx.h"
 #include "ec2/runtime/settings.h"
 #include "ec2/scheme/der.h"
 #include "crypto/ec.h"
@@ -23,6 +27,8 @@
 
 #define MUST(condition) OPENSSL_assert(condition)
 #define MAX_OCTETS (1 + 2 * 8 * EC2_WORDS)
+#define DISTINCT_ITEMS 4
+#define MAX_ITEMS (EC2_USES_BEFORE_OWN_TABLE + 32)
 
 typedef struct {
     const uint8_t *next;
@@ -348,6 +354,25 @@ static void fuzz_der(CASE *c, EC_KEY *key, const unsigned char *digest, int len,
     MUST(verdict == ECDSA_verify(0, digest, len, der, size, key));
 }
 
+/* The tables outlive the input, so that later keys evict them. */
+static void earn_key_table(const EC_KEY *key)
+{
+    const EC2_CURVE *curve = ossl_ec2_builtin(key->group);
+    const EC2_TABLE *table = NULL;
+    EC2_SINGLE e;
+    EC2_POINT q;
+    int uses;
+
+    if (curve == NULL)
+        return;
+    ossl_ec2_single(&e, curve);
+    if (!ossl_ec2_load_public_var(&e, &q, key))
+        return;
+    for (uses = 0; table == NULL && uses < 2 * EC2_USES_BEFORE_KEY_TABLE; uses++)
+        table = ossl_ec2_key_table_borrow_var(ossl_ec2_key_tables_home(NULL), &e, &q);
+    ossl_ec2_key_table_return(table);
+}
+
 static void fuzz_verify(CASE *c, EC_KEY *key)
 {
     unsigned char digest[255] = { 0 };
@@ -370,12 +395,115 @@ static void fuzz_verify(CASE *c, EC_KEY *key)
         take_bytes(c, digest, len);
     MUST(EC_KEY_set_public_key(key, c->p));
     use_legacy(0);
+    if ((form & 96) == 96)
+        earn_key_table(key);
     verdict = ECDSA_do_verify(digest, len, &sig, key);
     use_legacy(1);
     if (legacy_is_right(c, c->p)) {
         MUST(verdict == ECDSA_do_verify(digest, len, &sig, key));
         fuzz_der(c, key, digest, len, &sig);
     }
+}
+
+/* The arguments and results of every kind of batch call. */
+typedef struct {
+    EVP_PKEY *keys[MAX_ITEMS];
+    const unsigned char *points[MAX_ITEMS], *sigs[MAX_ITEMS], *digests[MAX_ITEMS];
+    size_t point_lens[MAX_ITEMS], sig_lens[MAX_ITEMS], digest_lens[MAX_ITEMS];
+    unsigned char *secrets[MAX_ITEMS];
+    size_t secret_lens[MAX_ITEMS];
+    int status[MAX_ITEMS];
+} BATCH;
+
+/* A key of any order, with a signature and an encoding of which either may be spoilt. */
+static void take_item(CASE *c, BATCH *b, size_t i)
+{
+    static unsigned char points[DISTINCT_ITEMS][MAX_OCTETS], digests[DISTINCT_ITEMS][MAX_OCTETS];
+    static unsigned char sigs[DISTINCT_ITEMS][EC2_MAX_SIGNATURE];
+    const unsigned int form = take_byte(c);
+    unsigned char *end = sigs[i];
+    EC_KEY *key = EC_KEY_new();
+    ECDSA_SIG sig;
+
+    take_point(c);
+    sig.r = new_number(c);
+    sig.s = new_number(c);
+    b->digest_lens[i] = forge(c, sig.r, sig.s, digests[i]);
+    b->sig_lens[i] = i2d_ECDSA_SIG(&sig, &end);
+    b->point_lens[i] = EC_POINT_point2oct(c->group, c->p, 2 + 2 * (form % 3), points[i], MAX_OCTETS, c->ctx);
+    digests[i][0] ^= form & 128;
+    if ((form & 64) != 0)
+        points[i][take_byte(c) % MAX_OCTETS] ^= 1 << (form & 7);
+    b->points[i] = points[i];
+    b->sigs[i] = sigs[i];
+    b->digests[i] = digests[i];
+    MUST(key != NULL && EC_KEY_set_group(key, c->group) && EC_KEY_set_public_key(key, c->p));
+    (void)EC_KEY_set_private_key(key, take_scalar(c));
+    MUST((b->keys[i] = EVP_PKEY_new()) != NULL && EVP_PKEY_assign_EC_KEY(b->keys[i], key));
+}
+
+static void call_batch(unsigned int operation, BATCH *b, size_t at, size_t count)
+{
+    switch (operation) {
+    case 0:
+        OSSL_EC2_batch_verify(NULL, NULL, count, b->keys + at, b->sigs + at, b->sig_lens + at,
+            b->digests + at, b->digest_lens + at, b->status + at);
+        break;
+    case 1:
+        OSSL_EC2_batch_verify_encoded(NULL, NULL, count, b->keys[0], b->points + at,
+            b->point_lens + at, b->sigs + at, b->sig_lens + at, b->digests + at,
+            b->digest_lens + at, b->status + at);
+        break;
+    case 2:
+        OSSL_EC2_batch_derive(NULL, NULL, count, b->keys + at, b->keys + at, b->secrets + at,
+            b->secret_lens + at, b->status + at);
+        break;
+    default:
+        OSSL_EC2_batch_derive_encoded(NULL, NULL, count, b->keys + at, b->points + at,
+            b->point_lens + at, b->secrets + at, b->secret_lens + at, b->status + at);
+    }
+}
+
+/*
+ * The first few items go alone, and so through the single calls that the other cases
+ * check.  The rest repeat them in one batch, which may be long enough to earn tables.
+ */
+static void fuzz_batch(CASE *c)
+{
+    static const int backends[] = { EC2_CLMUL, EC2_BITSLICE, EC2_BACKEND_AUTO };
+    static unsigned char secrets[MAX_ITEMS][MAX_OCTETS];
+    static BATCH b;
+    const unsigned int form = take_byte(c);
+    const size_t distinct = 1 + form / 4 % DISTINCT_ITEMS;
+    const size_t most = EC_GROUP_get_degree(c->group) < 192 ? MAX_ITEMS - DISTINCT_ITEMS : 20;
+    const size_t count = distinct + 1 + take_byte(c) % most;
+    size_t i;
+
+    for (i = 0; i < count; i++) {
+        const size_t like = i % distinct;
+
+        if (i == like)
+            take_item(c, &b, i);
+        b.keys[i] = b.keys[like];
+        b.points[i] = b.points[like];
+        b.point_lens[i] = b.point_lens[like];
+        b.sigs[i] = b.sigs[like];
+        b.sig_lens[i] = b.sig_lens[like];
+        b.digests[i] = b.digests[like];
+        b.digest_lens[i] = b.digest_lens[like];
+        b.secrets[i] = memset(secrets[i], 0, MAX_OCTETS);
+        b.secret_lens[i] = MAX_OCTETS;
+    }
+    use_legacy(0);
+    for (i = 0; i < distinct; i++)
+        call_batch(form % 4, &b, i, 1);
+    ossl_ec2_set_backend(backends[form / 16 % OSSL_NELEM(backends)]);
+    call_batch(form % 4, &b, distinct, count - distinct);
+    for (i = distinct; i < count; i++)
+        MUST(b.status[i] == b.status[i % distinct] && b.secret_lens[i] == b.secret_lens[i % distinct]
+            && memcmp(secrets[i], secrets[i % distinct], MAX_OCTETS) == 0);
+    for (i = 0; i < distinct; i++)
+        EVP_PKEY_free(b.keys[i]);
 }
 
 /* A singular curve or a reducible polynomial gets the legacy code, which fails at random. */
@@ -451,7 +579,7 @@ static void fuzz_group(CASE *c)
     MUST(key != NULL && EC_KEY_set_group(key, c->group));
     for (i = 0; i < OSSL_NELEM(points); i++)
         MUST((*points[i] = EC_POINT_new(c->group)) != NULL);
-    switch (is_sound(c->group) ? take_byte(c) % 5 : 5) {
+    switch (is_sound(c->group) ? take_byte(c) % 6 : 6) {
     case 0:
         fuzz_decode(c);
         break;
@@ -466,6 +594,9 @@ static void fuzz_group(CASE *c)
         break;
     case 4:
         fuzz_verify(c, key);
+        break;
+    case 5:
+        fuzz_batch(c);
         break;
     default:
         (void)EC_POINT_mul(c->group, c->ours, take_scalar(c), NULL, NULL, c->ctx);

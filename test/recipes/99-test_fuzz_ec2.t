@@ -28,6 +28,13 @@ push @inputs, map { pack "C*", 0, 128, 4 * int(rand(2)), map { rand(6) } 1 .. 80
 push @inputs, map {
     pack "C*", 0, 64 + $_, 1 | int(rand(8)), 1 + rand(4), $_ % 5, map { rand($_ % 3 ? 8 : 256) } 1 .. 200
 } 0 .. 63;
+# Keys that earn tables, and more of them than are kept.
+push @inputs, map { pack "C*", 0, $_ % 8, 4, 96 + 2 * int(rand(2)), map { 2 + rand(6) } 1 .. 60 } 1 .. 40;
+# Batch calls, on named curves and on other generators.
+push @inputs, map {
+    pack "C*", rand(256), $_ < 48 ? $_ : (64 + $_ % 8, 2), 5, rand(256), rand(256),
+        map { rand($_ % 7 ? 8 : 256) } 1 .. 200
+} 0 .. 63;
 # The BN_GF2m functions, on one polynomial after another.
 push @inputs, map { pack "C*", rand(256), 224, map { rand($_ % 5 ? 40 : 256) } 1 .. 500 } 1 .. 100;
 

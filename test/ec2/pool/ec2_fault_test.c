@@ -27,6 +27,7 @@ static struct {
     EVP_PKEY *pkeys[ITEMS];
     unsigned char der[64], evp_secret[21];
     size_t der_len;
+    unsigned char encoded[2][43]; /* the public key of those, compressed and whole */
 } given;
 
 /* One attempt's objects. */
@@ -218,8 +219,11 @@ static int batch_sign(TRIAL *t)
         lens, t->status);
 }
 
+static const unsigned char *const points[ITEMS] = { given.encoded[0], given.encoded[1], given.encoded[0] };
+static const size_t point_lens[ITEMS] = { 22, 43, 22 };
+
 /* The last item is a forgery. */
-static int batch_verify(TRIAL *t)
+static int verify_items(TRIAL *t, int encoded)
 {
     static const size_t lens[ITEMS] = { sizeof(digest), sizeof(digest), 1 };
     const unsigned char *sigs[ITEMS];
@@ -229,9 +233,23 @@ static int batch_verify(TRIAL *t)
         sigs[i] = given.der;
         t->lens[i] = given.der_len;
     }
-    t->verdict = OSSL_EC2_batch_verify(NULL, NULL, ITEMS, given.pkeys, sigs, t->lens,
-        digests, lens, t->status);
+    if (encoded)
+        t->verdict = OSSL_EC2_batch_verify_encoded(NULL, NULL, ITEMS, given.pkeys[0], points,
+            point_lens, sigs, t->lens, digests, lens, t->status);
+    else
+        t->verdict = OSSL_EC2_batch_verify(NULL, NULL, ITEMS, given.pkeys, sigs, t->lens,
+            digests, lens, t->status);
     return t->status[0] == 1 && t->status[1] == 1;
+}
+
+static int batch_verify(TRIAL *t)
+{
+    return verify_items(t, 0);
+}
+
+static int batch_verify_encoded(TRIAL *t)
+{
+    return verify_items(t, 1);
 }
 
 static int batch_derive(TRIAL *t)
@@ -240,6 +258,15 @@ static int batch_derive(TRIAL *t)
 
     lend_outputs(t, out);
     return OSSL_EC2_batch_derive(NULL, NULL, ITEMS, given.pkeys, given.pkeys, out,
+        t->lens, t->status);
+}
+
+static int batch_derive_encoded(TRIAL *t)
+{
+    unsigned char *out[ITEMS];
+
+    lend_outputs(t, out);
+    return OSSL_EC2_batch_derive_encoded(NULL, NULL, ITEMS, given.pkeys, points, point_lens, out,
         t->lens, t->status);
 }
 
@@ -319,7 +346,9 @@ static const OPERATION operations[] = {
     OPERATION(batch_keygen, check_batch_keys, BATCH | RANDOM),
     OPERATION(batch_sign, check_batch_signatures, BATCH | RANDOM),
     OPERATION(batch_verify, check_batch_verdicts, BATCH),
+    OPERATION(batch_verify_encoded, check_batch_verdicts, BATCH),
     OPERATION(batch_derive, check_batch_secrets, BATCH),
+    OPERATION(batch_derive_encoded, check_batch_secrets, BATCH),
 };
 
 /* Faults */
@@ -445,6 +474,7 @@ static void prepare_evp(void)
     EVP_PKEY *pkey = EVP_EC_gen(OBJ_nid2sn(CURVE));
     EVP_PKEY_CTX *ctx = EVP_PKEY_CTX_new_from_pkey(NULL, pkey, NULL);
     size_t i, len = sizeof(given.evp_secret);
+    const EC_KEY *key;
 
     given.der_len = sizeof(given.der);
     EC2T_MUST(ctx != NULL && EVP_PKEY_sign_init(ctx) > 0
@@ -452,6 +482,12 @@ static void prepare_evp(void)
         && EVP_PKEY_derive_init(ctx) > 0 && EVP_PKEY_derive_set_peer(ctx, pkey) > 0
         && EVP_PKEY_derive(ctx, given.evp_secret, &len) > 0);
     EVP_PKEY_CTX_free(ctx);
+    EC2T_MUST((key = EVP_PKEY_get0_EC_KEY(pkey)) != NULL);
+    for (i = 0; i < 2; i++)
+        EC2T_MUST(EC_POINT_point2oct(key->group, key->pub_key,
+                      i == 0 ? POINT_CONVERSION_COMPRESSED : POINT_CONVERSION_UNCOMPRESSED,
+                      given.encoded[i], sizeof(given.encoded[i]), NULL)
+            == point_lens[i]);
     for (i = 0; i < ITEMS; i++)
         given.pkeys[i] = pkey;
 }
