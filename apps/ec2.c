@@ -75,7 +75,7 @@ const OPTIONS ec2_options[] = {
     OPT_SECTION("Key input"),
     { "key", OPT_KEY, 's', "Key to sign with or to show, or keys for -pubout" },
     { "pubkey", OPT_PUBKEY, 's', "Public key or certificate to verify with" },
-    { "keyform", OPT_KEYFORM, 'f', "Key format (ENGINE, other values ignored)" },
+    { "keyform", OPT_KEYFORM, 'f', "Key format (detected by default)" },
     { "passin", OPT_PASSIN, 's', "Pass phrase source for the key" },
 
     OPT_SECTION("Signature"),
@@ -434,7 +434,9 @@ static int take_option(SETTINGS *s, OPTION_CHOICE o)
         s->threads = opt_int_arg();
         break;
     case OPT_ENGINE:
+#ifndef OPENSSL_NO_ENGINE
         s->access.engine = setup_engine(opt_arg(), 0);
+#endif
         break;
     case OPT_KEY:
         add_value(&s->keys, opt_arg());
@@ -500,7 +502,9 @@ int ec2_main(int argc, char **argv)
     ec2_release_claims();
     EVP_PKEY_free(s.curve);
     clear_free(s.access.pass);
+#ifndef OPENSSL_NO_ENGINE
     release_engine(s.access.engine);
+#endif
     OPENSSL_free(s.keys.values);
     OPENSSL_free(s.lists.values);
     OPENSSL_free(s.manifests.values);

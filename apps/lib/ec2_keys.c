@@ -40,7 +40,11 @@ int ec2_is_key_file(const EC2_KEY_ACCESS *access, const char *uri)
     const char *path = ec2_path_of(uri);
     struct stat file;
 
-    return access->format != FORMAT_ENGINE && (strchr(path, ':') == NULL || stat(path, &file) == 0);
+#ifndef OPENSSL_NO_ENGINE
+    if (access->format == FORMAT_ENGINE)
+        return 0;
+#endif
+    return strchr(path, ':') == NULL || stat(path, &file) == 0;
 }
 
 int ec2_key_reader_open(EC2_KEY_READER *reader, EC2_KEY_ACCESS *access, const char *uri,
@@ -54,9 +58,11 @@ int ec2_key_reader_open(EC2_KEY_READER *reader, EC2_KEY_ACCESS *access, const ch
     if (access->format == FORMAT_PEM || access->format == FORMAT_ASN1)
         params[0] = OSSL_PARAM_construct_utf8_string(OSSL_STORE_PARAM_INPUT_TYPE,
             access->format == FORMAT_PEM ? "PEM" : "DER", 0);
+#ifndef OPENSSL_NO_ENGINE
     if (bio == NULL && access->format == FORMAT_ENGINE
         && (uri = engine_uri = make_engine_uri(access->engine, uri, "key")) == NULL)
         return 0;
+#endif
     if ((reader->ui = UI_UTIL_wrap_read_pem_callback(give_pass, 0)) != NULL)
         reader->store = bio != NULL
             ? OSSL_STORE_attach(bio, "file", app_get0_libctx(), app_get0_propq(), reader->ui,

@@ -16,7 +16,7 @@ static EC_KEY *new_key(const EC2_WORKER *w, const EC2_REQUEST *request, size_t i
 {
     EC_KEY *key = EC_KEY_new_ex(w->call->resolver.libctx, NULL);
 
-    if (key == NULL || key->meth != EC_KEY_OpenSSL() || key->engine != NULL
+    if (!ossl_ec2_has_own_method(key)
         || !EC_KEY_set_group(key, request->key->group)
         || (key->flags & EC_FLAG_SM2_RANGE) != 0
         || !ossl_ec2_key_set(key, request->curve, &w->job.k[i], &w->job.p[i])) {

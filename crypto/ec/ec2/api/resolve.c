@@ -53,20 +53,27 @@ static int probe(EC2_RESOLVER *resolver, EVP_PKEY *pkey)
     return passed;
 }
 
-static int has_own_method(const EC_KEY *key)
+int ossl_ec2_has_own_method(const EC_KEY *key)
 {
-    return key != NULL && key->meth == EC_KEY_OpenSSL() && key->engine == NULL;
+#ifndef OPENSSL_NO_ENGINE
+    if (key != NULL && key->engine != NULL)
+        return 0;
+#endif
+    return key != NULL && key->meth == EC_KEY_OpenSSL();
 }
 
 static int is_candidate(const EVP_PKEY *pkey)
 {
-    if (pkey == NULL || pkey->engine != NULL || pkey->pmeth_engine != NULL
-        || pkey->foreign)
+    if (pkey == NULL || pkey->foreign)
         return 0;
+#ifndef OPENSSL_NO_ENGINE
+    if (pkey->engine != NULL || pkey->pmeth_engine != NULL)
+        return 0;
+#endif
     if (pkey->keymgmt == NULL)
-        return pkey->type == EVP_PKEY_EC && has_own_method(pkey->pkey.ptr);
+        return pkey->type == EVP_PKEY_EC && ossl_ec2_has_own_method(pkey->pkey.ptr);
     return pkey->keymgmt->legacy_alg == EVP_PKEY_EC && is_default(pkey->keymgmt->prov)
-        && has_own_method(pkey->keydata);
+        && ossl_ec2_has_own_method(pkey->keydata);
 }
 
 const EC_KEY *ossl_ec2_resolve(EC2_RESOLVER *resolver, EVP_PKEY *pkey)
@@ -93,5 +100,5 @@ const EC_KEY *ossl_ec2_resolve(EC2_RESOLVER *resolver, EVP_PKEY *pkey)
     if (origin == keymgmt->prov)
         return pkey->keydata;
     key = evp_pkey_export_to_provider(pkey, resolver->libctx, &keymgmt, resolver->propq);
-    return has_own_method(key) ? key : NULL;
+    return ossl_ec2_has_own_method(key) ? key : NULL;
 }
