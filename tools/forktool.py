@@ -26,7 +26,7 @@ Usage: ./Configure enable-ec2-batch [OPTION...] [TARGET]
   --with-ec2-isa=LIST          build only these ISAs, separated by commas
   --with-ec2-curve=FILE        also build in the curve of these EC parameters
   --with-openssl-tarball=FILE  take OpenSSL from FILE (or set OPENSSL_TARBALL)
-  --with-openssl-version=V     use this release from upstream/versions
+  --with-openssl-version=V     use this release or branch, such as 4.0.2 or 4.0
   --build-dir=DIR              build in DIR, not build/ (or set EC2_BUILD_DIR)
 
 Everything else goes to OpenSSL's Configure, which build/INSTALL.md describes.

@@ -14,9 +14,17 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 
+# The branches of OpenSSL that we follow, each with the Debian suite that carries it.
+BRANCHES = {"3.5": "trixie", "4.0": "experimental"}
+DEFAULT_BRANCH = "3.5"
+
 
 class Failure(Exception):
     """A problem that the user can put right. The message says how."""
+
+
+def branch_of(version: str) -> str:
+    return ".".join(version.split(".")[:2])
 
 
 def say(message: str) -> None:

@@ -13,29 +13,31 @@ import re
 import shutil
 from pathlib import Path
 
-from .common import Failure, run
+from .common import BRANCHES, Failure, branch_of, run
 
-SUITE = "trixie"
 KEYRING = Path("/usr/share/keyrings/debian-archive-keyring.gpg")
 KNOWN_SUITE = re.compile(r"(?:bullseye|bookworm|trixie|forky|(?:old)*stable|testing)(-security)?")
 
 
-def source_lines() -> list[str]:
-    """deb-src lines for SUITE on the mirrors that this machine already uses."""
+def source_lines(suite: str) -> list[str]:
+    """deb-src lines for the suite on the mirrors that this machine already uses."""
     fields = "$(REPO_URI) $(RELEASE) $(COMPONENT)"
     targets = run(["apt-get", "indextargets", "--no-release-info", "--format", fields])
     lines = set()
     for uri, release, component in re.findall(r"(?m)^(\S+) (\S+) (\S+)$", targets.decode()):
         known = KNOWN_SUITE.fullmatch(release)
-        if known and component == "main":
-            lines.add(f"deb-src [signed-by={KEYRING}] {uri} {SUITE}{known[1] or ''} main\n")
+        # Experimental has no security suite.
+        if known and component == "main" and not (known[1] and suite == "experimental"):
+            lines.add(f"deb-src [signed-by={KEYRING}] {uri} {suite}{known[1] or ''} main\n")
     return sorted(lines)
 
 
 class Archive:
-    """The openssl source packages on offer. Nothing is fetched before the first question."""
+    """The source packages of one branch. Nothing is fetched before the first question."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, branch: str, scratch: Path) -> None:
+        self._branch = branch
+        self._suite = BRANCHES[branch]
         self._scratch = scratch
         self._packages: dict[str, str] | None = None
         self._problem = ""
@@ -51,13 +53,13 @@ class Archive:
 
     def fetch(self, version: str) -> bytes:
         if version not in self.versions():
-            raise Failure(self._problem or f"{SUITE} does not carry this version")
+            raise Failure(self._problem or f"{self._suite} does not carry this version")
         assert self._packages is not None
         self._apt("apt-get", "source", "--download-only", f"openssl={self._packages[version]}")
         return (self._scratch / f"openssl_{version}.orig.tar.gz").read_bytes()
 
     def _update(self) -> dict[str, str]:
-        lines = source_lines() if shutil.which("apt-get") else []
+        lines = source_lines(self._suite) if shutil.which("apt-get") else []
         if not lines:
             raise Failure("this machine uses no Debian mirror")
         for folder in ("lists/partial", "cache/archives/partial", "parts"):
@@ -78,10 +80,10 @@ class Archive:
         # A third party's repository may have looked like a mirror; the others still serve.
         self._apt("apt-get", "update")
         listing = self._apt("apt-cache", "showsrc", "--only-source", "openssl")
-        found = re.findall(r"(?m)^Version: ((3\.5\.\d+)-\S+)$", listing)
+        found = re.findall(r"(?m)^Version: ((\d+\.\d+\.\d+)-\S+)$", listing)
         if not found:
             raise Failure("apt could not read the source index; check that 'apt-get update' works")
-        return {version: package for package, version in found}
+        return {version: name for name, version in found if branch_of(version) == self._branch}
 
     def _apt(self, tool: str, *words: str) -> str:
         statuses = (0,) if words[0] == "source" else (0, 100)

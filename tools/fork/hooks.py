@@ -1,7 +1,11 @@
 # Copyright 2026 The ec2-batch Authors.
 # SPDX-License-Identifier: Apache-2.0
 
-"""The hook patches: all that we change in OpenSSL's own files."""
+"""The hook patches: all that we change in OpenSSL's own files.
+
+A hook is a name in the series. FOLDER/NAME holds the part that every branch
+shares, and FOLDER/BRANCH/NAME what one branch adds to it. Either may be absent.
+"""
 
 from __future__ import annotations
 
@@ -9,24 +13,29 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from .common import ROOT, Failure, run
+from .common import BRANCHES, DEFAULT_BRANCH, ROOT, Failure, run
 
 FOLDER = ROOT / "upstream" / "patches"
 
 
 @dataclass(frozen=True)
 class Hook:
-    name: str
+    path: str  # relative to FOLDER
     header: str
     diff: str
 
+    @property
+    def name(self) -> str:
+        return Path(self.path).name
+
     @staticmethod
-    def read(path: Path) -> Hook:
+    def read(folder: Path, part: str) -> Hook:
+        path = folder / part
         text = path.read_text("utf-8-sig")
         start = re.search(r"(?m)^(--- a/|diff --git )", text)
         if not start or not text[: start.start()].strip():
             raise Failure(f"{path} must hold a header that says why, and then a unified diff")
-        return Hook(path.name, text[: start.start()], text[start.start() :])
+        return Hook(part, text[: start.start()], text[start.start() :])
 
     def files(self) -> list[str]:
         return re.findall(r"(?m)^\+\+\+ b/(\S+)", self.diff)
@@ -37,15 +46,34 @@ class Hook:
         try:
             run(command, tree, stdin=self.diff.encode())
         except Failure as failure:
-            raise Failure(f"{self.name} does not apply to {onto}: {failure}") from None
+            raise Failure(f"{self.path} does not apply to {onto}: {failure}") from None
 
 
-def series(folder: Path = FOLDER) -> list[Hook]:
+def names(folder: Path = FOLDER) -> list[str]:
     lines = (
         line.split("#")[0].strip()
         for line in (folder / "series").read_text("utf-8-sig").splitlines()
     )
-    return [Hook.read(folder / name) for name in lines if name]
+    return [name for name in lines if name]
+
+
+def parts(name: str, branch: str) -> list[str]:
+    return [name, f"{branch}/{name}"]
+
+
+def every(branch: str, folder: Path = FOLDER) -> list[Hook]:
+    """The patches for one branch, in the order in which they apply."""
+    found = []
+    for name in names(folder):
+        if not any((folder / part).exists() for b in BRANCHES for part in parts(name, b)):
+            raise Failure(f"{folder / 'series'} lists {name}, which does not exist")
+        found += [Hook.read(folder, p) for p in parts(name, branch) if (folder / p).exists()]
+    return found
+
+
+def series(branch: str = DEFAULT_BRANCH) -> list[Hook]:
+    """Those that are meant for OpenSSL. The header of one that is not says so, as in DEP-3."""
+    return [hook for hook in every(branch) if "\nForwarded: not-needed\n" not in hook.header]
 
 
 def difference(path: str, old: Path, new: Path) -> str:

@@ -20,19 +20,30 @@ from .tree import BuildTree
 
 
 def refresh(tree: BuildTree, name: str, why: str, only: Sequence[str]) -> None:
-    """Folds the edits into the hook `name`, which goes last in the series if it is new."""
-    if not re.fullmatch(r"\w[\w.-]*", name):
+    """Folds the edits into the patch `name`, which goes last in the series if it is new.
+
+    A name such as 4.0/my-hook stands for the part of a hook that only that branch gets.
+    """
+    branch = tree.tarball.branch
+    named = re.fullmatch(r"(?:([\d.]+)/)?(\w[\w.-]*?)(?:\.patch)?", name)
+    if not named:
         raise Failure('name the hook: make hook NAME=my-hook WHY="What it is for."')
-    name = name.removesuffix(".patch") + ".patch"
-    series = hooks.series()
-    names = [hook.name for hook in series]
-    place = names.index(name) if name in names else len(series)
-    earlier, current, later = series[:place], series[place : place + 1], series[place + 1 :]
+    if named[1] not in (None, branch):
+        raise Failure(
+            f"{tree.path} holds OpenSSL {branch}, so it cannot save a hook for {named[1]}"
+        )
+    name, listed = name.removesuffix(".patch") + ".patch", named[2] + ".patch"
+    names = hooks.names()
+    order = [part for each in (*names, listed) for part in hooks.parts(each, branch)]
+    series = hooks.every(branch)
+    earlier = [hook for hook in series if order.index(hook.path) < order.index(name)]
+    current = [hook for hook in series if hook.path == name]
+    later = series[len(earlier) + len(current) :]
     if not why and not current:
         raise Failure(f'{name} is new, so say what it is for with WHY="...".')
     header = textwrap.fill(why, 76) + "\n\n" if why else current[0].header
     edited = _edited_files(tree, only)
-    applied = hooks.series(tree.applied_hooks)
+    applied = hooks.every(branch, tree.applied_hooks)
     touched = {*edited, *(path for hook in series + applied for path in hook.files())}
 
     with tempfile.TemporaryDirectory(dir=tree.private) as scratch:
@@ -54,18 +65,20 @@ def refresh(tree: BuildTree, name: str, why: str, only: Sequence[str]) -> None:
         after = patched("after", [*earlier, *current, edits])
         diff = "".join(hooks.difference(path, before, after) for path in sorted(touched))
         if not diff:
-            raise Failure(f"that would leave {name} empty. Delete it and its line in the series.")
+            raise Failure(f"that would leave {name} empty. Delete it instead.")
         patched("whole", [*earlier, Hook(name, header, diff), *later])
 
     write_atomically(hooks.FOLDER / name, (header + diff).encode())
-    if not current:
+    if listed not in names:
         listing = (hooks.FOLDER / "series").read_text("utf-8-sig").splitlines()
-        write_atomically(hooks.FOLDER / "series", "\n".join([*listing, name, ""]).encode())
+        write_atomically(hooks.FOLDER / "series", "\n".join([*listing, listed, ""]).encode())
     # The edits are safe now, so composing may overwrite them.
     tree.state.files.update({path: sha256(tree.path / path) for path in edited})
     tree.state.inputs = ""
     tree.save()
     say(f"Saved the edits to {', '.join(edited)} in upstream/patches/{name}")
+    if not named[1]:
+        say("Every branch gets that patch. Try it on the others with 'make check-hooks'.")
     tree.update(tree.tarball)
 
 

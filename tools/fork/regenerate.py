@@ -26,6 +26,7 @@ REASONS = "crypto/err/openssl.txt"
 
 OUTPUT = re.compile(
     r"doc/build\.info|fuzz/oids\.txt|include/openssl/obj_mac\.h|crypto/objects/obj_(dat|xref)\.h"
+    r"|util/libcrypto\.num"
 )
 
 # As much of a configuration as dofile.pl and mkerr.pl look at.

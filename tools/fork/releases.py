@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from . import debian, hooks, overlay, tarball
-from .common import Failure, say, sha256, write_atomically
+from .common import BRANCHES, Failure, branch_of, say, sha256, write_atomically
 from .tarball import Tarball
 from .tree import compose
 
@@ -29,8 +29,10 @@ def check_hooks() -> None:
 
 
 def pin(version: str, file: str, expected: str) -> None:
-    if not re.fullmatch(r"3\.5\.\d+", version):
-        raise Failure("name a release of OpenSSL 3.5, as in: make pin VERSION=3.5.10")
+    if not re.fullmatch(r"\d+\.\d+\.\d+", version) or branch_of(version) not in BRANCHES:
+        raise Failure(
+            f"name a release of OpenSSL {' or '.join(BRANCHES)}, as in: make pin VERSION=3.5.10"
+        )
     pinned = tarball.pins().get(version)
     with tempfile.TemporaryDirectory() as scratch:
         data, is_signed = (Path(file).read_bytes(), False) if file else _fetch(version, scratch)
@@ -60,7 +62,7 @@ def pin(version: str, file: str, expected: str) -> None:
 def _fetch(version: str, scratch: str) -> tuple[bytes, bool]:
     """The tarball, and whether a signature has covered it."""
     try:
-        return debian.Archive(Path(scratch)).fetch(version), True
+        return debian.Archive(branch_of(version), Path(scratch)).fetch(version), True
     except Failure as failure:
         say(f"Not from Debian: {failure}")
     try:
@@ -72,7 +74,7 @@ def _fetch(version: str, scratch: str) -> tuple[bytes, bool]:
 
 def _check(source: Tarball) -> None:
     with tempfile.TemporaryDirectory() as stage:
-        compose(source, hooks.series(), overlay.files(), Path(stage))
+        compose(source, hooks.every(source.branch), overlay.files(), Path(stage))
         fields = re.findall(
             r"(?m)^(?:MAJOR|MINOR|PATCH)=(\d+)", Path(stage, "VERSION.dat").read_text()
         )

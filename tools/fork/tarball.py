@@ -16,7 +16,17 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from . import debian
-from .common import ROOT, Failure, run, say, sha256, write_atomically
+from .common import (
+    BRANCHES,
+    DEFAULT_BRANCH,
+    ROOT,
+    Failure,
+    branch_of,
+    run,
+    say,
+    sha256,
+    write_atomically,
+)
 
 PIN_FILE = ROOT / "upstream" / "versions"
 RELEASE_URL = (
@@ -39,6 +49,10 @@ class Tarball:
     version: str
     path: Path
 
+    @property
+    def branch(self) -> str:
+        return branch_of(self.version)
+
     def unpack(self, tree: Path) -> None:
         tree.mkdir(parents=True, exist_ok=True)
         run(["tar", "-xzof", self.path.absolute(), "--strip-components=1"], tree)
@@ -53,10 +67,12 @@ def pins() -> dict[str, str]:
     found = {}
     for number, line in enumerate(PIN_FILE.read_text("utf-8-sig").splitlines(), 1):
         pin = re.fullmatch(r"\s*(\d+\.\d+\.\d+)\s+([0-9a-f]{64})\s*", line)
-        if pin:
+        if pin and branch_of(pin[1]) in BRANCHES:
             found[pin[1]] = pin[2]
         elif line.strip() and not line.startswith("#"):
-            raise Failure(f"{PIN_FILE}:{number}: expected a version and a SHA-256")
+            raise Failure(
+                f"{PIN_FILE}:{number}: expected a release of {' or '.join(BRANCHES)} and a SHA-256"
+            )
     if not found:
         raise Failure(f"{PIN_FILE} pins no version")
     return {version: found[version] for version in sorted(found, key=version_key, reverse=True)}
@@ -83,7 +99,7 @@ def from_file(path: Path, version: str | None = None) -> Tarball:
     """A tarball that the user named. It must be a pinned one."""
     if not path.is_file():
         raise Failure(f"the OpenSSL tarball {path} is not a file")
-    wanted = _wanted(version)
+    wanted = _wanted(version) if version else pins()
     digest = sha256(path)
     for name, pinned in wanted.items():
         if digest == pinned:
@@ -97,12 +113,13 @@ def from_file(path: Path, version: str | None = None) -> Tarball:
 
 
 def obtain(version: str | None = None, at_hand: Sequence[Tarball] = ()) -> Tarball:
-    """The given pinned version, or else the newest that can be had."""
+    """The given pinned release. For a branch, the newest of its releases that can be had."""
+    version = version or DEFAULT_BRANCH
     wanted = _wanted(version)
     newest = next(iter(wanted))
     problems: list[str] = []
     with tempfile.TemporaryDirectory() as scratch:
-        archive = debian.Archive(Path(scratch))
+        archive = debian.Archive(branch_of(version), Path(scratch))
         for name, digest in wanted.items():
             cached = Tarball(name, cache_path(name))
             found = _find_intact([t for t in (*at_hand, cached) if t.version == name], digest)
@@ -111,7 +128,8 @@ def obtain(version: str | None = None, at_hand: Sequence[Tarball] = ()) -> Tarba
                 _warn_if_older(name, wanted)
                 return found or cached
         # Debian drops old versions, so its newest may be all that can be had.
-        unpinned = [] if version else [name for name in archive.versions() if name not in wanted]
+        offered = archive.versions() if version in BRANCHES else []
+        unpinned = [name for name in offered if name not in wanted]
         if unpinned:
             name = max(unpinned, key=version_key)
             cached = Tarball(name, cache_path(name))
@@ -135,17 +153,17 @@ def obtain(version: str | None = None, at_hand: Sequence[Tarball] = ()) -> Tarba
     )
 
 
-def _wanted(version: str | None) -> dict[str, str]:
+def _wanted(version: str) -> dict[str, str]:
+    """The pins of one release, or of a whole branch."""
     pinned = pins()
-    if version is None:
-        return pinned
-    if version not in pinned:
+    wanted = {name: pinned[name] for name in pinned if version in (name, branch_of(name))}
+    if not wanted:
         raise Failure(f"OpenSSL {version} is not pinned. Choose from {', '.join(pinned)}.")
-    return {version: pinned[version]}
+    return wanted
 
 
 def _warn_if_older(version: str, wanted: Mapping[str, str]) -> None:
-    newest = next(iter(wanted))
+    newest = next(name for name in wanted if branch_of(name) == branch_of(version))
     if version != newest:
         say(
             f"WARNING: using OpenSSL {version}, which is older than {newest} and lacks its fixes. "

@@ -21,7 +21,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from . import hooks, overlay
+from . import hooks, overlay, revision, symbols
 from .common import ROOT, Failure, files_under, sha256, write_atomically
 from .regenerate import is_output, regenerate
 from .tarball import Tarball
@@ -39,10 +39,11 @@ class State:
     removed: list[str] = field(default_factory=list)  # since Configure last succeeded
 
 
-def fingerprint(version: str, paths: list[str]) -> str:
+def fingerprint(tarball: Tarball, paths: list[str]) -> str:
     copied = [sha256(ROOT / path) for path in paths if overlay.is_copied(path)]
-    diffs = [hook.diff for hook in hooks.series()]
-    return hashlib.sha256(json.dumps([version, paths, copied, diffs]).encode()).hexdigest()
+    diffs = [hook.diff for hook in hooks.every(tarball.branch)]
+    inputs = [tarball.version, paths, copied, diffs, symbols.declared(ROOT)]
+    return hashlib.sha256(json.dumps(inputs).encode()).hexdigest()
 
 
 def compose(tarball: Tarball, series: list[hooks.Hook], paths: list[str], stage: Path) -> None:
@@ -53,11 +54,12 @@ def compose(tarball: Tarball, series: list[hooks.Hook], paths: list[str], stage:
         hook.apply(stage, f"OpenSSL {tarball.version}")
         for path in hook.files():
             if is_output(path, stage):
-                raise Failure(f"{hook.name} patches {path}, which is generated. Patch its input.")
+                raise Failure(f"{hook.path} patches {path}, which is generated. Patch its input.")
     for path in paths:
         (stage / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / path, stage / path)
     regenerate(stage, series)
+    symbols.export(stage, tarball.branch)
 
 
 class BuildTree:
@@ -110,10 +112,10 @@ class BuildTree:
     def update(self, tarball: Tarball, force: bool = False) -> None:
         """Follows the checkout. `force` also brings back files that were deleted here."""
         paths = overlay.files()
-        inputs = fingerprint(tarball.version, paths)
+        inputs = fingerprint(tarball, paths)
         if force or inputs != self.state.inputs:
             with tempfile.TemporaryDirectory(dir=self.private) as stage:
-                compose(tarball, hooks.series(), paths, Path(stage))
+                compose(tarball, hooks.every(tarball.branch), paths, Path(stage))
                 self._install(Path(stage), [p for p in paths if not overlay.is_copied(p)])
             if tarball.path != self.tarball.path:
                 write_atomically(self.tarball.path, tarball.path.read_bytes())
@@ -126,6 +128,7 @@ class BuildTree:
         # Always, because OpenSSL's "make clean" deletes every link.
         for path in self.state.links:
             overlay.link(path, self.path)
+        revision.stamp(self.path)
 
     def _load(self) -> None:
         try:

@@ -27,6 +27,16 @@ open $fh, '>', 'Makefile';
 print $fh "build_sw depend test crypto/made.c:\n";
 print $fh "configdata.pm: Configure\nshow:\n\t\@echo \$(DESTDIR) \$(MAKEFLAGS)\n";
 """
+APT_GET = """#!/bin/sh
+case "$1 $3" in
+indextargets*)
+    echo "file:/mirror/ bookworm main"
+    echo "file:/security/ bookworm-security main"
+    echo "file:/vendor/ nodistro main" ;;
+*update) cp "${2%/*}/sources.list" "$HOME/sources.list" ;;
+*source) cp "$HOME"/debian/* . ;;
+esac
+"""
 HOOK = """\
 Why.
 
@@ -48,6 +58,7 @@ def miniature_release(version, source=NUMBERS):
         "crypto/a.c": source,
         "crypto/b.c": NUMBERS,
         "doc/build.info": "",
+        "util/libcrypto.num": f"stock {version.split('.')[2]} 1_0_0 EXIST::FUNCTION:\n",
         "util/dofile.pl": 'print "$_\\n" for glob "doc/man*/*.pod";',
     }
     data = io.BytesIO()
@@ -128,12 +139,18 @@ class MiniatureTest(unittest.TestCase):
         self.releases = {version: miniature_release(version) for version in ("3.5.2", "3.5.10")}
         pins = "".join(f"{version} {digest(data)}\n" for version, data in self.releases.items())
         co.write("upstream/versions", pins)
+        co.write("upstream/symbols", "")
         co.write("upstream/patches/series", "first.patch\n")
         co.write("upstream/patches/first.patch", HOOK)
         co.write("crypto/ours.c", "ours\n")
 
     def publish(self, version, data=None):
         return self.co.write(f"../release/{version}", data or self.releases[version])
+
+    def offer_in_debian(self, version, data):
+        self.co.write(f"../debian/openssl_{version}.orig.tar.gz", data)
+        self.co.write("../bin/apt-get", APT_GET).chmod(0o755)
+        self.co.write("../bin/apt-cache", f"#!/bin/sh\necho 'Version: {version}-1'\n").chmod(0o755)
 
     def configure(self, *arguments, **env):
         self.publish("3.5.10")

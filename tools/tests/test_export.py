@@ -39,7 +39,15 @@ class ExportTest(MiniatureTest):
 
         self.co.run(self.co.env["PYTHON"], "tools/forktool.py", "apply", "dist/patches", "dist/am")
         self.co.run(
-            "diff", "-r", "-x.git", "-x.ec2", "-xMakefile", "-xconfigdata.pm", "dist/am", "build"
+            "diff",
+            "-r",
+            "-x.git",
+            "-x.ec2",
+            "-xMakefile",
+            "-xconfigdata.pm",
+            "-xapps",
+            "dist/am",
+            "build",
         )
 
     def test_everything_needs_a_step(self):

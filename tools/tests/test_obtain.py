@@ -8,13 +8,6 @@ import threading
 
 from support import NUMBERS, MiniatureTest, digest, miniature_release
 
-APT_GET = """#!/bin/sh
-case "$1 $3" in
-indextargets*) echo "file:/mirror/ bookworm main"; echo "file:/vendor/ nodistro main" ;;
-*update) cp "${2%/*}/sources.list" "$HOME/sources.list" ;;
-*source) cp "$HOME"/debian/* . ;;
-esac
-"""
 OLDER = "WARNING: using OpenSSL 3.5.2, which is older than 3.5.10"
 
 
@@ -25,11 +18,6 @@ class ObtainTest(MiniatureTest):
     def assert_refused(self, message, *arguments, **env):
         self.assert_fails(message, "./Configure", *arguments, **env)
         self.assertFalse(self.co.build.exists())
-
-    def offer_in_debian(self, version, data):
-        self.co.write(f"../debian/openssl_{version}.orig.tar.gz", data)
-        self.co.write("../bin/apt-get", APT_GET).chmod(0o755)
-        self.co.write("../bin/apt-cache", f"#!/bin/sh\necho 'Version: {version}-1'\n").chmod(0o755)
 
     def serve(self, data, length):
         class Handler(http.server.BaseHTTPRequestHandler):
@@ -101,8 +89,9 @@ class ObtainTest(MiniatureTest):
     def test_debian_comes_before_the_release_page(self):
         self.offer_in_debian("3.5.10", self.releases["3.5.10"])
         self.assertNotIn("release/", self.configure())
-        self.assertRegex(
-            self.co.read("../sources.list"), r"\Adeb-src \S+ file:/mirror/ trixie main\n\Z"
+        sources = [line.split()[2:4] for line in self.co.read("../sources.list").splitlines()]
+        self.assertEqual(
+            sources, [["file:/mirror/", "trixie"], ["file:/security/", "trixie-security"]]
         )
 
     def test_debian_with_wrong_checksum(self):
