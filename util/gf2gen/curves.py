@@ -5,6 +5,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +14,7 @@ from pathlib import Path
 from .field import Field, InputError
 
 KEYS = ("f", "a", "b", "x", "y", "n", "h")
+MINOR_CURVES = re.compile(r"c2[pt]nb.*|sect(113|131|193|239).*|wap.*|dstu(?!257|431).*")
 
 
 @dataclass(frozen=True)
@@ -121,3 +123,8 @@ def from_word(word: str) -> Curve:
 def fields_of(curves: list[Curve]) -> list[Field]:
     """The distinct fields. A field's position here is EC2_FIELD.id in C."""
     return sorted({curve.field for curve in curves}, key=lambda f: f.exponents)
+
+
+def major_fields(curves: list[Curve]) -> set[Field]:
+    """Those that are worth every specialisation. The rest share more code, to save space."""
+    return {curve.field for curve in curves if not MINOR_CURVES.fullmatch(curve.name)}

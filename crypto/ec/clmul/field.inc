@@ -72,7 +72,7 @@ static V_TARGET void KERNEL(frobenius)(const EC2_GF *f, EC2_LAMBDA *r, const EC2
 #else
 #define ADD_POINTS V_BY_WIDTH(add_points, LIMBS)
 #endif
-#if V_IS_FAST && KERNEL_IS_FIXED
+#if V_IS_FAST && KERNEL_IS_FIXED && (KERNEL_IS_MAJOR || LIMBS <= 2)
 #include "ladder.inc"
 #define LADDER KERNEL(ladder)
 #else

@@ -8,7 +8,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from ..curves import fields_of, read_curves
+from ..curves import read_curves
 from ..isas import CARRY_LESS, Isa
 from .emit import NOTICE, source
 
@@ -31,4 +31,4 @@ def _back_end(isa: Isa) -> str:
 def run(args: argparse.Namespace) -> str:
     if args.isa:
         return _back_end(CARRY_LESS[args.isa])
-    return source(fields_of(read_curves(args.curves)))
+    return source(read_curves(args.curves))
