@@ -14,8 +14,10 @@
 
 #include <openssl/ec.h>
 #include <openssl/err.h>
+#include "internal/thread_once.h"
 #include "ec2/curve/batch_plan.h"
 #include "ec2/kernel/wipe.h"
+#include "ec2/runtime/atomic.h"
 #include "ec2/runtime/budget.h"
 #include "ec2/runtime/generation.h"
 #include "ec2/runtime/os.h"
@@ -75,15 +77,34 @@ struct ec2_pools_st {
     EC2_SIGNAL_READER reader;
 };
 
-/* Counts, because ASYNC jobs share their thread.  It holds for every context. */
-static __thread unsigned int bypassed;
+/*
+ * Holds a count, because ASYNC jobs share their thread, and holds it for every context.
+ * Keys are scarce, so only a program that bypasses the pools takes this one.
+ */
+static CRYPTO_THREAD_LOCAL bypass_key;
+static CRYPTO_ONCE bypass_once = CRYPTO_ONCE_STATIC_INIT;
+static TSAN_QUALIFIER int has_bypass_key;
 
+DEFINE_RUN_ONCE_STATIC(make_bypass_key)
+{
+    tsan_st_rel(&has_bypass_key, CRYPTO_THREAD_init_local(&bypass_key, NULL));
+    return has_bypass_key;
+}
+
+static uintptr_t bypasses(void)
+{
+    return tsan_ld_acq(&has_bypass_key) ? (uintptr_t)CRYPTO_THREAD_get_local(&bypass_key) : 0;
+}
+
+/* If the thread cannot be marked, no thread has a pool from then on. */
 void ossl_ec2_pool_bypass(int on)
 {
-    if (on)
-        bypassed++;
-    else
-        bypassed--;
+    const uintptr_t count = bypasses();
+
+    if ((on || count > 0)
+        && (!RUN_ONCE(&bypass_once, make_bypass_key)
+            || !CRYPTO_THREAD_set_local(&bypass_key, (void *)(on ? count + 1 : count - 1))))
+        ossl_ec2_set_pool_mode(EC2_POOL_OFF);
 }
 
 static size_t entry_parts(const EC2_POOL *pool)
@@ -539,7 +560,7 @@ int ossl_ec2_pool_take(const EC2_POOL_USER *user, EC2_TASK task, uint64_t *const
     EC2_TIME now;
 
     *single = NULL;
-    if (pools == NULL || pools->refilling || bypassed > 0)
+    if (pools == NULL || pools->refilling || bypasses() > 0)
         return 0;
     if (!allowed || (pool = find_pool(pools, user->curve, task)) == NULL
         || !ossl_ec2_os_time(&now)) {

@@ -218,12 +218,12 @@ static int pin_module(void)
     return dladdr(&core, &info) && dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD) != NULL;
 }
 
-static const OSSL_DISPATCH *first_core;
+static const OSSL_DISPATCH *TSAN_QUALIFIER first_core;
 static int is_attached;
 
 static void attach(void)
 {
-    const OSSL_DISPATCH *in = __atomic_load_n(&first_core, __ATOMIC_ACQUIRE);
+    const OSSL_DISPATCH *in = tsan_ld_acq(&first_core);
 
     if (!find_upcalls(in) || !pin_module())
         return;
@@ -258,7 +258,7 @@ int ossl_ec2_host_attach(const OSSL_CORE_HANDLE *handle, const OSSL_DISPATCH *in
     static CRYPTO_ONCE once = CRYPTO_ONCE_STATIC_INIT;
     const OSSL_DISPATCH *first = NULL;
 
-    if (!__atomic_compare_exchange_n(&first_core, &first, in, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
+    if (!ec2_compare_and_swap(&first_core, &first, in)
         && first != in) {
         refuse(handle, in, "the ec2 module already serves another OpenSSL in this process");
         return 0;

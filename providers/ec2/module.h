@@ -29,6 +29,7 @@
 #include <openssl/params.h>
 #include "internal/nelem.h"
 #include "prov/provider_ctx.h"
+#include "../../crypto/ec/ec2/runtime/atomic.h"
 
 /* core.c: the host's functions */
 
@@ -138,8 +139,8 @@ struct ec2_module_st {
     const OSSL_CORE_HANDLE *handle;
     OSSL_LIB_CTX *host_libctx; /* only for the functions of ossl_ec2_host */
     /* The host's default provider, stored last once the routes are ready */
-    const OSSL_CORE_HANDLE *host_default;
-    int host_has_random_provider;
+    const OSSL_CORE_HANDLE *TSAN_QUALIFIER host_default;
+    TSAN_QUALIFIER int host_has_random_provider;
     int is_registered;
 
     /*
@@ -152,12 +153,12 @@ struct ec2_module_st {
     OSSL_PROVIDER *supplement;
     PROV_CTX for_keys, for_operations;
 
-    EVP_RAND_CTX *primary; /* the host's primary DRBG */
-    unsigned int primary_reseeds; /* its counter, as last followed */
+    EVP_RAND_CTX *TSAN_QUALIFIER primary; /* the host's primary DRBG */
+    TSAN_QUALIFIER unsigned int primary_reseeds; /* its counter, as last followed */
     CRYPTO_THREAD_LOCAL private_state; /* the like for each thread's private DRBG */
     int has_private_state;
 
-    char *buildinfo;
+    char *TSAN_QUALIFIER buildinfo;
     EC2_ROUTES operations[EC2_OPERATIONS];
 };
 

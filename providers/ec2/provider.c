@@ -56,19 +56,19 @@ static int get_info(EC2_MODULE *module, INFO *info)
 /* The host keeps the pointer, so the text is written once. */
 static const char *get_buildinfo(EC2_MODULE *module)
 {
-    char line[400], *text = __atomic_load_n(&module->buildinfo, __ATOMIC_ACQUIRE), *mine;
+    char line[400], *text = tsan_ld_acq(&module->buildinfo), *mine;
     INFO info;
 
     if (text != NULL)
         return text;
-    if (__atomic_load_n(&module->host_default, __ATOMIC_ACQUIRE) == NULL)
+    if (tsan_ld_acq(&module->host_default) == NULL)
         return "idle, because the default provider is not active";
     if (!get_info(module, &info))
         return NULL;
     BIO_snprintf(line, sizeof(line), "%s; batches: %s on %s; single operations: %s; pool: %s (%s)",
         OPENSSL_FULL_VERSION_STR, info.backend, info.isa, info.single_isa, info.pool, info.pool_reason);
     if ((mine = OPENSSL_strdup(line)) == NULL
-        || __atomic_compare_exchange_n(&module->buildinfo, &text, mine, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        || ec2_compare_and_swap(&module->buildinfo, &text, mine))
         return mine;
     OPENSSL_free(mine);
     return text;
@@ -152,7 +152,7 @@ static int get_capabilities(void *provctx, const char *capability, OSSL_CALLBACK
     void *arg)
 {
     EC2_MODULE *module = provctx;
-    const OSSL_CORE_HANDLE *host = __atomic_load_n(&module->host_default, __ATOMIC_ACQUIRE);
+    const OSSL_CORE_HANDLE *host = tsan_ld_acq(&module->host_default);
     const OSSL_DISPATCH *entry;
     RECEIVER receiver;
 
@@ -173,14 +173,14 @@ static int notice_provider(const OSSL_CORE_HANDLE *provider, void *provctx)
 
     /* No function tells whether RAND_set1_random_provider() has chosen it. */
     if (ossl_ec2_find_function(ossl_ec2_host.provider_dispatch(provider), OSSL_FUNC_PROVIDER_RANDOM_BYTES) != NULL)
-        __atomic_store_n(&module->host_has_random_provider, 1, __ATOMIC_RELAXED);
+        tsan_store(&module->host_has_random_provider, 1);
     if (module->host_default != NULL || strcmp(ossl_ec2_host.provider_name(provider), "default") != 0)
         return 1;
     /* Prime keys need it for as long as the module lives. */
     if (!ossl_ec2_host.provider_up_ref(provider, 0))
         return 0;
     ossl_ec2_make_routes(module, own_default, provider);
-    __atomic_store_n(&module->host_default, provider, __ATOMIC_RELEASE);
+    tsan_st_rel(&module->host_default, provider);
     return 1;
 }
 

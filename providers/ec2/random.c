@@ -129,7 +129,7 @@ static int is_stock(const EC2_MODULE *module, EVP_RAND_CTX *drbg)
     const char *name = ossl_ec2_host.rand_name(rand);
     unsigned int requests;
 
-    return ossl_ec2_host.rand_provider(rand) == __atomic_load_n(&module->host_default, __ATOMIC_RELAXED)
+    return ossl_ec2_host.rand_provider(rand) == tsan_load(&module->host_default)
         && (strcmp(name, "CTR-DRBG") == 0 || strcmp(name, "HASH-DRBG") == 0 || strcmp(name, "HMAC-DRBG") == 0)
         && get_uint(drbg, OSSL_DRBG_PARAM_RESEED_REQUESTS, &requests) && requests == STOCK_RESEED_REQUESTS;
 }
@@ -147,10 +147,10 @@ static void *state_of(EVP_RAND_CTX *drbg)
 /* A context keeps its primary DRBG for life, and asking for it takes locks. */
 static EVP_RAND_CTX *primary_of(EC2_MODULE *module)
 {
-    EVP_RAND_CTX *drbg = __atomic_load_n(&module->primary, __ATOMIC_ACQUIRE);
+    EVP_RAND_CTX *drbg = tsan_ld_acq(&module->primary);
 
     if (drbg == NULL && (drbg = ossl_ec2_host.primary_drbg(module->host_libctx)) != NULL)
-        __atomic_store_n(&module->primary, drbg, __ATOMIC_RELEASE);
+        tsan_st_rel(&module->primary, drbg);
     return drbg;
 }
 
@@ -177,7 +177,7 @@ static const char *follow_host(EC2_MODULE *module)
 
     if (!host->has_symbols)
         return "the host does not export the functions of its random generator";
-    if (__atomic_load_n(&module->host_has_random_provider, __ATOMIC_RELAXED))
+    if (tsan_load(&module->host_has_random_provider))
         return "a provider of the host can replace its random generator";
     if (host->rand_method != NULL && host->rand_method() != host->stock_rand_method())
         return replaced;
@@ -188,12 +188,12 @@ static const char *follow_host(EC2_MODULE *module)
     /* RAND_add() moves the primary's counter at once, and a thread's at its next draw. */
     if (!get_uint(primary_of(module), OSSL_DRBG_PARAM_RESEED_COUNTER, &reseeds))
         return replaced;
-    if (reseeds != __atomic_load_n(&module->primary_reseeds, __ATOMIC_ACQUIRE)
+    if (reseeds != tsan_ld_acq(&module->primary_reseeds)
         || (followed != NULL && followed != state)) {
         if (!reseed_from_host(module))
             return "the host's random generator failed";
         /* Only after the flush may other threads find nothing to follow. */
-        __atomic_store_n(&module->primary_reseeds, reseeds, __ATOMIC_RELEASE);
+        tsan_st_rel(&module->primary_reseeds, reseeds);
         state = state_of(drbg);
     }
     if (state != followed && !CRYPTO_THREAD_set_local(&module->private_state, state))

@@ -125,7 +125,7 @@ const OSSL_ALGORITHM *ossl_ec2_query_routes(void *provctx, int id, int *no_cache
     for (i = 0; i < EC2_OPERATIONS; i++) {
         if (operations[i]->id != id)
             continue;
-        if (__atomic_load_n(&module->host_default, __ATOMIC_ACQUIRE) != NULL)
+        if (tsan_ld_acq(&module->host_default) != NULL)
             return module->operations[i].offered;
         /* Prime curves would have nowhere to go.  Let the host ask again. */
         *no_cache = 1;

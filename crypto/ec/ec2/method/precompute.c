@@ -16,6 +16,7 @@
 #include "../curve/plan.h"
 #include "../kernel/layout.h"
 #include "../kernel/wipe.h"
+#include "../runtime/atomic.h"
 #include "../runtime/random.h"
 #include "../runtime/settings.h"
 #include "../runtime/tables.h"
@@ -36,7 +37,7 @@ typedef struct {
 typedef struct {
     EC2_VIEW view;
     EC2_OWNED_TABLE *table;
-    BATCH_TABLE *batch; /* all that is set later, and only once */
+    BATCH_TABLE *TSAN_QUALIFIER batch; /* all that is set later, and only once */
 } PRECOMPUTED;
 
 /*
@@ -45,8 +46,8 @@ typedef struct {
  */
 typedef struct {
     CRYPTO_REF_COUNT references;
-    size_t uses;
-    PRECOMPUTED *pre;
+    TSAN_QUALIFIER size_t uses;
+    PRECOMPUTED *TSAN_QUALIFIER pre;
 } SHARED;
 
 static void precomputed_free(PRECOMPUTED *pre)
@@ -90,15 +91,14 @@ static EC2_NOINLINE void build(SHARED *shared, const EC_GROUP *group, BN_CTX *ct
 {
     PRECOMPUTED *pre, *none = NULL;
 
-    if (__atomic_load_n(&shared->pre, __ATOMIC_RELAXED) != NULL)
+    if (tsan_load(&shared->pre) != NULL)
         return;
     ERR_set_mark();
     if ((pre = OPENSSL_zalloc(sizeof(*pre))) != NULL && ossl_ec2_view_ring(&pre->view, group)
         && pre->view.e.curve->id < 0 && ossl_ec2_view_prove(&pre->view) && prove_order(&pre->view, group, ctx))
         pre->table = ossl_ec2_table_new(&pre->view.e, &pre->view.curve.g, EC2_SINGLE_WINDOW);
     if (pre == NULL || pre->table == NULL
-        || !__atomic_compare_exchange_n(&shared->pre, &none, pre, 0, __ATOMIC_RELEASE,
-            __ATOMIC_RELAXED))
+        || !ec2_compare_and_swap(&shared->pre, &none, pre))
         precomputed_free(pre);
     ERR_pop_to_mark();
 }
@@ -123,11 +123,11 @@ void ossl_ec2_group_count_uses(const EC_GROUP *group, size_t uses, BN_CTX *ctx)
     size_t before;
 
     if (shared == NULL
-        || __atomic_load_n(&shared->uses, __ATOMIC_RELAXED) >= EC2_USES_BEFORE_OWN_TABLE
+        || tsan_load(&shared->uses) >= EC2_USES_BEFORE_OWN_TABLE
         || ossl_ec2_backend() == EC2_BACKEND_LEGACY
         || !ossl_ec2_random_is_stock(ossl_bn_get_libctx(ctx)))
         return;
-    before = __atomic_fetch_add(&shared->uses, uses, __ATOMIC_RELAXED);
+    before = tsan_add(&shared->uses, uses);
     if (before < EC2_USES_BEFORE_OWN_TABLE && uses >= EC2_USES_BEFORE_OWN_TABLE - before)
         build(shared, group, ctx);
 }
@@ -137,7 +137,7 @@ int ossl_ec2_group_precomputed(EC2_SINGLE *e, const EC_GROUP *group)
     const SHARED *shared = group->field_data1;
     const PRECOMPUTED *pre;
 
-    if (shared == NULL || (pre = __atomic_load_n(&shared->pre, __ATOMIC_ACQUIRE)) == NULL
+    if (shared == NULL || (pre = tsan_ld_acq(&shared->pre)) == NULL
         || ossl_ec2_backend() == EC2_BACKEND_LEGACY || !ossl_ec2_group_is(group, &pre->view.curve))
         return 0;
     *e = pre->view.e;
@@ -175,13 +175,13 @@ static BATCH_TABLE *batch_table_new(const EC2_SINGLE *e, int window)
 int ossl_ec2_group_find_batch_table(EC2_BATCH *b, const EC_GROUP *group)
 {
     SHARED *shared = group->field_data1;
-    PRECOMPUTED *pre = __atomic_load_n(&shared->pre, __ATOMIC_ACQUIRE);
-    BATCH_TABLE *table = __atomic_load_n(&pre->batch, __ATOMIC_ACQUIRE), *mine;
+    PRECOMPUTED *pre = tsan_ld_acq(&shared->pre);
+    BATCH_TABLE *table = tsan_ld_acq(&pre->batch), *mine;
 
     if (table == NULL) {
         if ((mine = batch_table_new(&b->single, b->window)) == NULL)
             return 0;
-        if (__atomic_compare_exchange_n(&pre->batch, &table, mine, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        if (ec2_compare_and_swap(&pre->batch, &table, mine))
             table = mine;
         else
             OPENSSL_clear_free(mine, mine->size);

@@ -9,19 +9,20 @@
  * out again, and a second writer gives up.  So a fork can at worst cost the child a slot.
  */
 
+#include "atomic.h"
 #include "field_cache.h"
 
 #define FIELD_WORDS (sizeof(EC2_FIELD) / sizeof(size_t))
 
 typedef struct {
-    size_t version; /* odd during a write */
-    size_t words[FIELD_WORDS];
+    TSAN_QUALIFIER size_t version; /* odd during a write */
+    TSAN_QUALIFIER size_t words[FIELD_WORDS];
 } SLOT;
 
 static SLOT slots[EC2_CACHED_FIELDS];
 /* Hashes of the slots' exponents.  They only say where to look. */
-static unsigned int tags[EC2_CACHED_FIELDS];
-static size_t evictions;
+static TSAN_QUALIFIER unsigned int tags[EC2_CACHED_FIELDS];
+static TSAN_QUALIFIER size_t evictions;
 
 static unsigned int tag_of(const int *exponents)
 {
@@ -37,7 +38,7 @@ static size_t find_tag(unsigned int tag)
 {
     size_t i = 0;
 
-    while (i < EC2_CACHED_FIELDS && __atomic_load_n(&tags[i], __ATOMIC_RELAXED) != tag)
+    while (i < EC2_CACHED_FIELDS && tsan_load(&tags[i]) != tag)
         i++;
     return i;
 }
@@ -49,12 +50,12 @@ static int recall(EC2_FIELD *field, const int *exponents)
 
     if (at == EC2_CACHED_FIELDS)
         return 0;
-    version = __atomic_load_n(&slots[at].version, __ATOMIC_ACQUIRE);
+    version = tsan_ld_acq(&slots[at].version);
     for (i = 0; i < FIELD_WORDS; i++) {
-        word = __atomic_load_n(&slots[at].words[i], __ATOMIC_ACQUIRE);
+        word = tsan_ld_acq(&slots[at].words[i]);
         memcpy((unsigned char *)field + i * sizeof(word), &word, sizeof(word));
     }
-    return version % 2 == 0 && version == __atomic_load_n(&slots[at].version, __ATOMIC_RELAXED)
+    return version % 2 == 0 && version == tsan_load(&slots[at].version)
         && ec2_has_exponents(field, exponents);
 }
 
@@ -64,16 +65,16 @@ static void remember(const EC2_FIELD *field)
     size_t at = find_tag(tag), version, word, i;
 
     if (at == EC2_CACHED_FIELDS)
-        at = __atomic_fetch_add(&evictions, 1, __ATOMIC_RELAXED) % EC2_CACHED_FIELDS;
-    version = __atomic_fetch_or(&slots[at].version, 1, __ATOMIC_ACQUIRE);
-    if (version % 2 != 0)
+        at = tsan_add(&evictions, 1) % EC2_CACHED_FIELDS;
+    version = tsan_load(&slots[at].version);
+    if (version % 2 != 0 || !ec2_compare_and_swap(&slots[at].version, &version, version + 1))
         return;
     for (i = 0; i < FIELD_WORDS; i++) {
         memcpy(&word, (const unsigned char *)field + i * sizeof(word), sizeof(word));
-        __atomic_store_n(&slots[at].words[i], word, __ATOMIC_RELEASE);
+        tsan_st_rel(&slots[at].words[i], word);
     }
-    __atomic_store_n(&tags[at], tag, __ATOMIC_RELAXED);
-    __atomic_store_n(&slots[at].version, version + 2, __ATOMIC_RELEASE);
+    tsan_store(&tags[at], tag);
+    tsan_st_rel(&slots[at].version, version + 2);
 }
 
 const EC2_FIELD *ossl_ec2_find_ring(EC2_FIELD *room, const int *exponents)

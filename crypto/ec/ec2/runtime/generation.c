@@ -10,6 +10,7 @@
 #include <string.h>
 #include <openssl/bio.h>
 #include "internal/thread_once.h"
+#include "atomic.h"
 #include "generation.h"
 #include "os.h"
 
@@ -235,7 +236,7 @@ void ossl_ec2_signal_find(EC2_SIGNAL *signal, const char *root)
 
 static CRYPTO_ONCE find_once = CRYPTO_ONCE_STATIC_INIT;
 static EC2_SIGNAL found = { "none", NULL, NULL, 1 };
-static const EC2_SIGNAL *current;
+static const EC2_SIGNAL *TSAN_QUALIFIER current;
 
 DEFINE_RUN_ONCE_STATIC(find_signal)
 {
@@ -245,7 +246,7 @@ DEFINE_RUN_ONCE_STATIC(find_signal)
 
 const EC2_SIGNAL *ossl_ec2_signal(void)
 {
-    const EC2_SIGNAL *signal = __atomic_load_n(&current, __ATOMIC_ACQUIRE);
+    const EC2_SIGNAL *signal = tsan_ld_acq(&current);
 
     if (signal != NULL)
         return signal;
@@ -256,5 +257,5 @@ const EC2_SIGNAL *ossl_ec2_signal(void)
 
 void ossl_ec2_signal_set(const EC2_SIGNAL *signal)
 {
-    __atomic_store_n(&current, signal, __ATOMIC_RELEASE);
+    tsan_st_rel(&current, signal);
 }

@@ -64,11 +64,11 @@ enum {
  * trace of one here: it neither waits for it nor touches its lock.
  */
 struct ec2_helper_st {
-    int lent; /* to one caller at a time, who alone may start the thread */
+    TSAN_QUALIFIER int lent; /* to one caller at a time, who alone may start the thread */
     CRYPTO_THREAD *thread;
     CRYPTO_MUTEX *lock;
     CRYPTO_CONDVAR *changed;
-    int state; /* changes under the lock; the caller polls it without */
+    TSAN_QUALIFIER int state; /* changes under the lock; the caller polls it without */
     EC2_SUM *sum;
     int core; /* on which it took the last part */
     int resting; /* the calls that it is still left out of; the borrower's to change */
@@ -77,12 +77,12 @@ struct ec2_helper_st {
 
 static int state_of(const EC2_HELPER *helper)
 {
-    return __atomic_load_n(&helper->state, __ATOMIC_ACQUIRE);
+    return tsan_ld_acq(&helper->state);
 }
 
 static void set_state(EC2_HELPER *helper, int state)
 {
-    __atomic_store_n(&helper->state, state, __ATOMIC_RELEASE);
+    tsan_st_rel(&helper->state, state);
 }
 
 /* Returns whether the state was |from|. */
@@ -153,15 +153,14 @@ void ossl_ec2_helper_free(EC2_HELPER *helper)
     ossl_ec2_os_pages_free(helper, sizeof(*helper));
 }
 
-static EC2_HELPER *find_helper(EC2_HELPER **slot)
+static EC2_HELPER *find_helper(EC2_HELPER *TSAN_QUALIFIER *slot)
 {
     EC2_HELPER *helper, *mine;
 
-    if ((helper = __atomic_load_n(slot, __ATOMIC_ACQUIRE)) != NULL
+    if ((helper = tsan_ld_acq(slot)) != NULL
         || (mine = ossl_ec2_os_pages_new(sizeof(*mine))) == NULL)
         return helper;
-    if (__atomic_compare_exchange_n(slot, &helper, mine, 0, __ATOMIC_ACQ_REL,
-            __ATOMIC_ACQUIRE))
+    if (ec2_compare_and_swap(slot, &helper, mine))
         return mine;
     ossl_ec2_helper_free(mine);
     return helper;
@@ -169,12 +168,12 @@ static EC2_HELPER *find_helper(EC2_HELPER **slot)
 
 static void give_back(EC2_HELPER *helper)
 {
-    __atomic_store_n(&helper->lent, 0, __ATOMIC_RELEASE);
+    tsan_st_rel(&helper->lent, 0);
 }
 
 static int try_to_borrow(EC2_HELPER *helper)
 {
-    return helper != NULL && !__atomic_exchange_n(&helper->lent, 1, __ATOMIC_ACQUIRE);
+    return helper != NULL && ec2_try_to_claim(&helper->lent);
 }
 
 void ossl_ec2_helper_end(EC2_HELPER *helper)
@@ -185,7 +184,7 @@ void ossl_ec2_helper_end(EC2_HELPER *helper)
     }
 }
 
-static EC2_HELPER *borrow(EC2_HELPER **slot)
+static EC2_HELPER *borrow(EC2_HELPER *TSAN_QUALIFIER *slot)
 {
     EC2_HELPER *helper = find_helper(slot);
 

@@ -10,13 +10,14 @@
 
 #include <openssl/types.h>
 #include "../scheme/job.h"
+#include "atomic.h"
 
 typedef struct ec2_helper_st EC2_HELPER;
 
 /* A context's threads. */
 typedef struct {
-    EC2_HELPER *helper;
-    size_t busy; /* see quota.h */
+    EC2_HELPER *TSAN_QUALIFIER helper;
+    TSAN_QUALIFIER size_t busy; /* see quota.h */
 } EC2_WORKERS;
 
 /* Verifies a job of one item, on two threads where that is allowed and faster. */

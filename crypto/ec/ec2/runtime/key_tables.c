@@ -20,30 +20,27 @@
 /* A slot is read by its borrowers, or else changed by one builder. */
 #define BUILDING UINT32_MAX
 
-#define LOAD(p) __atomic_load_n(p, __ATOMIC_RELAXED)
-#define STORE(p, value) __atomic_store_n(p, value, __ATOMIC_RELAXED)
-
 typedef struct {
     EC2_TABLE table; /* first, so that a borrowed table leads to its slot */
-    EC2_OWNED_TABLE *owned; /* or NULL */
+    EC2_OWNED_TABLE *TSAN_QUALIFIER owned; /* or NULL */
     const EC2_CURVE *curve;
     EC2_POINT q;
-    uint32_t borrowers; /* or BUILDING */
-    uint32_t last_used; /* as a number of builds */
+    TSAN_QUALIFIER unsigned int borrowers; /* or BUILDING */
+    TSAN_QUALIFIER unsigned int last_used; /* as a number of builds */
 } SLOT;
 
 struct ec2_key_tables_st {
-    uint32_t builds;
-    uint32_t tags[EC2_KEY_TABLES_MOST]; /* a hint of each slot's key, or 0 */
+    TSAN_QUALIFIER unsigned int builds;
+    TSAN_QUALIFIER unsigned int tags[EC2_KEY_TABLES_MOST]; /* a hint of each slot's key, or 0 */
     SLOT slots[EC2_KEY_TABLES_MOST];
-    uint32_t counters[SETS][WAYS];
+    TSAN_QUALIFIER unsigned int counters[SETS][WAYS];
 };
 
 #define SLOT_MEMORY ((EC2_KEY_TABLES_MEMORY - sizeof(EC2_KEY_TABLES)) / EC2_KEY_TABLES_MOST)
 
-static int change(uint32_t *p, uint32_t from, uint32_t to)
+static int change(TSAN_QUALIFIER unsigned int *p, unsigned int from, unsigned int to)
 {
-    return __atomic_compare_exchange_n(p, &from, to, 0, __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);
+    return ec2_compare_and_swap(p, &from, to);
 }
 
 /* Keys that collide can keep each other from a table, and can do no more. */
@@ -72,14 +69,14 @@ static int is_for(const SLOT *slot, const EC2_SINGLE *e, const EC2_POINT *q)
 void ossl_ec2_key_table_return(const EC2_TABLE *table)
 {
     if (table != NULL)
-        __atomic_sub_fetch(&((SLOT *)table)->borrowers, 1, __ATOMIC_RELEASE);
+        ec2_add_ordered(&((SLOT *)table)->borrowers, -1);
 }
 
 static int borrow(SLOT *slot)
 {
     uint32_t borrowers;
 
-    while ((borrowers = LOAD(&slot->borrowers)) != BUILDING)
+    while ((borrowers = tsan_load(&slot->borrowers)) != BUILDING)
         if (change(&slot->borrowers, borrowers, borrowers + 1))
             return 1;
     return 0;
@@ -90,13 +87,13 @@ static int borrow(SLOT *slot)
  * use from each key of its set.  Returns 1, and starts the count again, when the uses
  * have paid for a table.  A use that loses a race is not counted.
  */
-static int has_paid(uint32_t *set, uint32_t fingerprint)
+static int has_paid(TSAN_QUALIFIER unsigned int *set, uint32_t fingerprint)
 {
     uint32_t seen[WAYS];
     int i;
 
     for (i = 0; i < WAYS; i++) {
-        seen[i] = LOAD(&set[i]);
+        seen[i] = tsan_load(&set[i]);
         if ((seen[i] & ~COUNT_MASK) != fingerprint)
             continue;
         if ((seen[i] & COUNT_MASK) == EC2_USES_BEFORE_KEY_TABLE)
@@ -116,23 +113,23 @@ static int has_paid(uint32_t *set, uint32_t fingerprint)
 /* Takes an empty slot, or else the one that has been idle for longest. */
 static SLOT *evict(EC2_KEY_TABLES *tables)
 {
-    const uint32_t now = __atomic_add_fetch(&tables->builds, 1, __ATOMIC_RELAXED);
+    const uint32_t now = tsan_counter(&tables->builds) + 1;
     SLOT *oldest = NULL;
     uint32_t most = 0;
     int i;
 
     for (i = 0; i < EC2_KEY_TABLES_MOST; i++) {
         SLOT *slot = &tables->slots[i];
-        const uint32_t age = LOAD(&tables->tags[i]) == 0 ? UINT32_MAX : now - LOAD(&slot->last_used);
+        const uint32_t age = tsan_load(&tables->tags[i]) == 0 ? UINT32_MAX : now - tsan_load(&slot->last_used);
 
-        if (age > most && LOAD(&slot->borrowers) == 0) {
+        if (age > most && tsan_load(&slot->borrowers) == 0) {
             most = age;
             oldest = slot;
         }
     }
     if (oldest == NULL || !change(&oldest->borrowers, 0, BUILDING))
         return NULL;
-    STORE(&oldest->last_used, now);
+    tsan_store(&oldest->last_used, now);
     return oldest;
 }
 
@@ -151,25 +148,26 @@ static EC2_NOINLINE const EC2_TABLE *build_var(EC2_KEY_TABLES *tables, const EC2
         || (slot = evict(tables)) == NULL)
         return NULL;
     /* A child that is forked now loses the slot, and must not find a freed table in it. */
-    table = __atomic_exchange_n(&slot->owned, NULL, __ATOMIC_SEQ_CST);
-    STORE(&tables->tags[slot - tables->slots], 0);
+    table = slot->owned;
+    (void)ec2_compare_and_swap(&slot->owned, &table, NULL);
+    tsan_store(&tables->tags[slot - tables->slots], 0);
     OPENSSL_free(table);
     if ((table = ossl_ec2_table_new(e, q, window)) == NULL) {
-        __atomic_store_n(&slot->borrowers, 0, __ATOMIC_RELEASE);
+        tsan_st_rel(&slot->borrowers, 0);
         return NULL;
     }
     slot->table = table->table;
     slot->owned = table;
     slot->curve = e->curve;
     slot->q = *q;
-    STORE(&tables->tags[slot - tables->slots], tag);
-    __atomic_store_n(&slot->borrowers, 1, __ATOMIC_RELEASE);
+    tsan_store(&tables->tags[slot - tables->slots], tag);
+    tsan_st_rel(&slot->borrowers, 1);
     return &slot->table;
 }
 
-static EC2_KEY_TABLES *tables_at(EC2_KEY_TABLES **home)
+static EC2_KEY_TABLES *tables_at(EC2_KEY_TABLES *TSAN_QUALIFIER *home)
 {
-    EC2_KEY_TABLES *tables = __atomic_load_n(home, __ATOMIC_ACQUIRE), *mine;
+    EC2_KEY_TABLES *tables = tsan_ld_acq(home), *mine;
 
     if (tables != NULL)
         return tables;
@@ -177,13 +175,13 @@ static EC2_KEY_TABLES *tables_at(EC2_KEY_TABLES **home)
     mine = OPENSSL_zalloc(sizeof(*mine));
     ERR_pop_to_mark();
     if (mine == NULL
-        || __atomic_compare_exchange_n(home, &tables, mine, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        || ec2_compare_and_swap(home, &tables, mine))
         return mine;
     OPENSSL_free(mine);
     return tables;
 }
 
-const EC2_TABLE *ossl_ec2_key_table_borrow_var(EC2_KEY_TABLES **home, const EC2_SINGLE *e,
+const EC2_TABLE *ossl_ec2_key_table_borrow_var(EC2_KEY_TABLES *TSAN_QUALIFIER *home, const EC2_SINGLE *e,
     const EC2_POINT *q)
 {
     EC2_KEY_TABLES *tables = home != NULL ? tables_at(home) : NULL;
@@ -196,10 +194,10 @@ const EC2_TABLE *ossl_ec2_key_table_borrow_var(EC2_KEY_TABLES **home, const EC2_
     for (i = 0; i < EC2_KEY_TABLES_MOST; i++) {
         SLOT *slot = &tables->slots[i];
 
-        if (LOAD(&tables->tags[i]) != tag || !borrow(slot))
+        if (tsan_load(&tables->tags[i]) != tag || !borrow(slot))
             continue;
         if (is_for(slot, e, q)) {
-            STORE(&slot->last_used, LOAD(&tables->builds));
+            tsan_store(&slot->last_used, tsan_load(&tables->builds));
             return &slot->table;
         }
         ossl_ec2_key_table_return(&slot->table);
@@ -218,11 +216,11 @@ void ossl_ec2_key_tables_free(EC2_KEY_TABLES *tables)
     OPENSSL_free(tables);
 }
 
-void ossl_ec2_key_tables_forget_uses(EC2_KEY_TABLES **home)
+void ossl_ec2_key_tables_forget_uses(EC2_KEY_TABLES *TSAN_QUALIFIER *home)
 {
     EC2_KEY_TABLES *tables = tables_at(home);
     int i;
 
     for (i = 0; tables != NULL && i < SETS * WAYS; i++)
-        STORE(&tables->counters[i / WAYS][i % WAYS], 0);
+        tsan_store(&tables->counters[i / WAYS][i % WAYS], 0);
 }

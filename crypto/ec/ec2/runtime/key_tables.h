@@ -13,6 +13,7 @@
 #define OSSL_CRYPTO_EC_EC2_RUNTIME_KEY_TABLES_H
 
 #include "../curve/curve.h"
+#include "atomic.h"
 
 /* All of it takes at most 16 MiB, even while tables are being built. */
 #define EC2_KEY_TABLES_MOST 16
@@ -30,12 +31,12 @@ typedef struct ec2_key_tables_st EC2_KEY_TABLES;
  * table or NULL.  Only points of order n get one.  *home starts as NULL, and is set
  * when first needed.  If memory is short, this returns NULL and raises no error.
  */
-const EC2_TABLE *ossl_ec2_key_table_borrow_var(EC2_KEY_TABLES **home, const EC2_SINGLE *e,
+const EC2_TABLE *ossl_ec2_key_table_borrow_var(EC2_KEY_TABLES *TSAN_QUALIFIER *home, const EC2_SINGLE *e,
     const EC2_POINT *q);
 /* Both take NULL too. */
 void ossl_ec2_key_table_return(const EC2_TABLE *table);
 void ossl_ec2_key_tables_free(EC2_KEY_TABLES *tables);
 /* For the benchmark: makes every key that has no table a new one again. */
-void ossl_ec2_key_tables_forget_uses(EC2_KEY_TABLES **home);
+void ossl_ec2_key_tables_forget_uses(EC2_KEY_TABLES *TSAN_QUALIFIER *home);
 
 #endif

@@ -21,16 +21,16 @@ DEFINE_LIST_OF(thread, THREAD);
 
 typedef struct {
     EC2_TABLES *tables;
-    EC2_KEY_TABLES *key_tables;
+    EC2_KEY_TABLES *TSAN_QUALIFIER key_tables;
     EC2_WORKERS workers;
     EC2_SCRATCH scratch;
     CRYPTO_RWLOCK *lock; /* for the list, and for making the key */
     /* Keys are scarce, so only a context that uses these curves takes one. */
-    int has_key;
+    TSAN_QUALIFIER int has_key;
     CRYPTO_THREAD_LOCAL key;
     /* Freeing a context runs only the calling thread's stop handlers. */
     OSSL_LIST(thread) threads;
-    size_t calls[]; /* for each built-in curve */
+    TSAN_QUALIFIER size_t calls[]; /* for each built-in curve */
 } CONTEXT;
 
 static CONTEXT *context_of(OSSL_LIB_CTX *libctx)
@@ -83,7 +83,7 @@ void ossl_ec2_context_free(void *data)
     OPENSSL_free(context);
 }
 
-EC2_KEY_TABLES **ossl_ec2_key_tables_home(OSSL_LIB_CTX *libctx)
+EC2_KEY_TABLES *TSAN_QUALIFIER *ossl_ec2_key_tables_home(OSSL_LIB_CTX *libctx)
 {
     CONTEXT *context = context_of(libctx);
 
@@ -109,7 +109,7 @@ void ossl_ec2_end_helper(OSSL_LIB_CTX *libctx)
     CONTEXT *context = context_of(libctx);
 
     if (context != NULL)
-        ossl_ec2_helper_end(__atomic_load_n(&context->workers.helper, __ATOMIC_ACQUIRE));
+        ossl_ec2_helper_end(tsan_ld_acq(&context->workers.helper));
 }
 
 EC2_SCRATCH *ossl_ec2_scratch(OSSL_LIB_CTX *libctx)
@@ -124,7 +124,7 @@ int ossl_ec2_count_call(OSSL_LIB_CTX *libctx, const EC2_CURVE *curve, size_t cal
     CONTEXT *context = context_of(libctx);
 
     return context != NULL
-        && __atomic_add_fetch(&context->calls[curve->id], 1, __ATOMIC_RELAXED) >= calls;
+        && tsan_counter(&context->calls[curve->id]) + 1 >= calls;
 }
 
 /* After a fork the list holds dead threads, whose ids are reused: newest first. */
@@ -164,7 +164,7 @@ static int make_key(CONTEXT *context)
         return 0;
     ok = context->has_key || CRYPTO_THREAD_init_local(&context->key, NULL);
     if (ok && !context->has_key)
-        __atomic_store_n(&context->has_key, 1, __ATOMIC_RELEASE);
+        tsan_st_rel(&context->has_key, 1);
     CRYPTO_THREAD_unlock(context->lock);
     return ok;
 }
@@ -199,7 +199,7 @@ EC2_THREAD *ossl_ec2_thread(OSSL_LIB_CTX *libctx, int create)
 
     if (context == NULL)
         return NULL;
-    if (__atomic_load_n(&context->has_key, __ATOMIC_ACQUIRE))
+    if (tsan_ld_acq(&context->has_key))
         thread = CRYPTO_THREAD_get_local(&context->key);
     if (thread == NULL && create) {
         ERR_set_mark();

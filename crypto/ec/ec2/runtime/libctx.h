@@ -9,6 +9,7 @@
 #define OSSL_CRYPTO_EC_EC2_RUNTIME_LIBCTX_H
 
 #include <openssl/types.h>
+#include "atomic.h"
 #include "helper.h"
 #include "key_tables.h"
 #include "scratch.h"
@@ -17,7 +18,7 @@
 /* Each of these returns NULL if memory is short, and raises no error. */
 
 EC2_TABLES *ossl_ec2_tables(OSSL_LIB_CTX *libctx);
-EC2_KEY_TABLES **ossl_ec2_key_tables_home(OSSL_LIB_CTX *libctx);
+EC2_KEY_TABLES *TSAN_QUALIFIER *ossl_ec2_key_tables_home(OSSL_LIB_CTX *libctx);
 EC2_WORKERS *ossl_ec2_helper_slot(OSSL_LIB_CTX *libctx);
 
 EC2_SCRATCH *ossl_ec2_scratch(OSSL_LIB_CTX *libctx);

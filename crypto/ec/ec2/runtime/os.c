@@ -11,13 +11,14 @@
 
 #include <string.h>
 #include "internal/cryptlib.h"
+#include "atomic.h"
 #include "os.h"
 
 #if defined(OPENSSL_CPUID_OBJ) && defined(__aarch64__)
 #include "../../../arm_arch.h"
 #endif
 
-static int probed; /* 1 or -1, once the outcome is known */
+static TSAN_QUALIFIER int probed; /* 1 or -1, once the outcome is known */
 
 #ifdef __linux__
 #include <errno.h>
@@ -71,16 +72,15 @@ static int protect(void *pages, size_t len)
 
 size_t ossl_ec2_os_cores(void)
 {
-    static size_t cores;
-    size_t known = __atomic_load_n(&cores, __ATOMIC_RELAXED);
+    static TSAN_QUALIFIER size_t cores;
+    size_t known = tsan_load(&cores);
     long found;
 
     if (known != 0)
         return known;
     if ((found = sysconf(_SC_NPROCESSORS_CONF)) < 1)
         found = 1;
-    return __atomic_compare_exchange_n(&cores, &known, (size_t)found, 0, __ATOMIC_RELAXED,
-               __ATOMIC_RELAXED)
+    return ec2_compare_and_swap(&cores, &known, (size_t)found)
         ? (size_t)found
         : known;
 }
@@ -170,16 +170,16 @@ void ossl_ec2_os_pages_free(void *pages, size_t len)
 
 int ossl_ec2_os_probe(void)
 {
-    int outcome = __atomic_load_n(&probed, __ATOMIC_RELAXED);
+    int outcome = tsan_load(&probed);
 
     if (outcome == 0 && (outcome = probe()) != 0)
-        __atomic_store_n(&probed, outcome, __ATOMIC_RELAXED);
+        tsan_store(&probed, outcome);
     return outcome > 0;
 }
 
 void ossl_ec2_os_forget_probe(void)
 {
-    __atomic_store_n(&probed, 0, __ATOMIC_RELAXED);
+    tsan_store(&probed, 0);
 }
 
 #if defined(OPENSSL_CPUID_OBJ) && defined(__x86_64__)

@@ -14,25 +14,25 @@
 #endif
 
 /* A fork may have left the lock held, so this does not wait for it. */
-size_t ossl_ec2_quota_reserve(OSSL_LIB_CTX *libctx, size_t *busy, size_t wanted)
+size_t ossl_ec2_quota_reserve(OSSL_LIB_CTX *libctx, TSAN_QUALIFIER size_t *busy, size_t wanted)
 {
     OSSL_LIB_CTX_THREADS *quota = OSSL_LIB_CTX_GET_THREADS(libctx);
     uint64_t used, spare;
 
     if (quota == NULL || !ossl_crypto_mutex_try_lock(quota->lock))
         return 0;
-    used = quota->active_threads + __atomic_load_n(busy, __ATOMIC_RELAXED);
+    used = quota->active_threads + tsan_load(busy);
     spare = quota->max_threads > used ? quota->max_threads - used : 0;
     if (wanted > spare)
         wanted = (size_t)spare;
-    __atomic_fetch_add(busy, wanted, __ATOMIC_RELAXED);
+    tsan_add(busy, wanted);
     ossl_crypto_mutex_unlock(quota->lock);
     return wanted;
 }
 
-void ossl_ec2_quota_release(size_t *busy, size_t count)
+void ossl_ec2_quota_release(TSAN_QUALIFIER size_t *busy, size_t count)
 {
-    __atomic_fetch_sub(busy, count, __ATOMIC_RELAXED);
+    tsan_add(busy, 0 - count);
 }
 
 /* A thread is born with its creator's mask.  Its own faults must still reach their handlers. */

@@ -12,12 +12,13 @@
 #define OSSL_CRYPTO_EC_EC2_RUNTIME_QUOTA_H
 
 #include "internal/thread.h"
+#include "atomic.h"
 
 #ifndef OPENSSL_NO_DEFAULT_THREAD_POOL
 
 /* Returns how many could be had without waiting.  |busy| counts ours in the context. */
-size_t ossl_ec2_quota_reserve(OSSL_LIB_CTX *libctx, size_t *busy, size_t wanted);
-void ossl_ec2_quota_release(size_t *busy, size_t count);
+size_t ossl_ec2_quota_reserve(OSSL_LIB_CTX *libctx, TSAN_QUALIFIER size_t *busy, size_t wanted);
+void ossl_ec2_quota_release(TSAN_QUALIFIER size_t *busy, size_t count);
 
 /* The thread receives none of the program's signals. */
 CRYPTO_THREAD *ossl_ec2_quota_start(CRYPTO_THREAD_ROUTINE routine, void *arg);

@@ -18,18 +18,12 @@ static size_t area_count(void)
 
 static EC2_AREA *areas_of(const EC2_SCRATCH *scratch)
 {
-    return __atomic_load_n(&scratch->areas, __ATOMIC_ACQUIRE);
-}
-
-static int try_to_borrow(EC2_AREA *area)
-{
-    return !__atomic_load_n(&area->lent, __ATOMIC_RELAXED)
-        && !__atomic_exchange_n(&area->lent, 1, __ATOMIC_ACQUIRE);
+    return tsan_ld_acq(&scratch->areas);
 }
 
 void ossl_ec2_scratch_return(EC2_AREA *area)
 {
-    __atomic_store_n(&area->lent, 0, __ATOMIC_RELEASE);
+    tsan_st_rel(&area->lent, 0);
 }
 
 EC2_AREA *ossl_ec2_scratch_borrow(EC2_SCRATCH *scratch, EC2_AREA *last)
@@ -37,19 +31,18 @@ EC2_AREA *ossl_ec2_scratch_borrow(EC2_SCRATCH *scratch, EC2_AREA *last)
     EC2_AREA *areas = areas_of(scratch), *mine;
     size_t i;
 
-    if (last != NULL && try_to_borrow(last))
+    if (last != NULL && ec2_try_to_claim(&last->lent))
         return last;
     if (areas == NULL) {
         if ((mine = OPENSSL_zalloc(area_count() * sizeof(*mine))) == NULL)
             return NULL;
-        if (__atomic_compare_exchange_n(&scratch->areas, &areas, mine, 0, __ATOMIC_ACQ_REL,
-                __ATOMIC_ACQUIRE))
+        if (ec2_compare_and_swap(&scratch->areas, &areas, mine))
             areas = mine;
         else
             OPENSSL_free(mine);
     }
     for (i = 0; i < area_count(); i++)
-        if (try_to_borrow(&areas[i]))
+        if (ec2_try_to_claim(&areas[i].lent))
             return &areas[i];
     return NULL;
 }
@@ -58,7 +51,7 @@ static void replace_pages(EC2_AREA *area, void *pages, size_t size)
 {
     ossl_ec2_os_pages_free(area->pages, area->size);
     area->pages = pages;
-    __atomic_store_n(&area->size, size, __ATOMIC_RELAXED);
+    tsan_store(&area->size, size);
 }
 
 int ossl_ec2_scratch_grow(EC2_AREA *area, size_t size)
@@ -76,7 +69,7 @@ static void unmap_all(EC2_SCRATCH *scratch)
     size_t i;
 
     for (i = 0; areas != NULL && i < area_count(); i++) {
-        if (try_to_borrow(&areas[i])) {
+        if (ec2_try_to_claim(&areas[i].lent)) {
             replace_pages(&areas[i], NULL, 0);
             ossl_ec2_scratch_return(&areas[i]);
         }
@@ -85,12 +78,12 @@ static void unmap_all(EC2_SCRATCH *scratch)
 
 void ossl_ec2_scratch_join(EC2_SCRATCH *scratch)
 {
-    __atomic_fetch_add(&scratch->users, 1, __ATOMIC_SEQ_CST);
+    ec2_add_ordered(&scratch->users, 1);
 }
 
 void ossl_ec2_scratch_leave(EC2_SCRATCH *scratch)
 {
-    if (__atomic_sub_fetch(&scratch->users, 1, __ATOMIC_SEQ_CST) == 0)
+    if (ec2_add_ordered(&scratch->users, -1) == 1)
         unmap_all(scratch);
 }
 
@@ -106,6 +99,6 @@ size_t ossl_ec2_scratch_bytes(const EC2_SCRATCH *scratch)
     size_t i, sum = 0;
 
     for (i = 0; areas != NULL && i < area_count(); i++)
-        sum += __atomic_load_n(&areas[i].size, __ATOMIC_RELAXED);
+        sum += tsan_load(&areas[i].size);
     return sum;
 }

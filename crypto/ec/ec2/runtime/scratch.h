@@ -12,17 +12,18 @@
 #define OSSL_CRYPTO_EC_EC2_RUNTIME_SCRATCH_H
 
 #include <stddef.h>
+#include "atomic.h"
 
 typedef struct {
     void *pages; /* from ossl_ec2_os_pages_new(), and all zero between loans */
-    size_t size;
-    int lent;
+    TSAN_QUALIFIER size_t size;
+    TSAN_QUALIFIER int lent;
 } EC2_AREA;
 
 /* Starts out zero. */
 typedef struct {
-    EC2_AREA *areas;
-    size_t users;
+    EC2_AREA *TSAN_QUALIFIER areas;
+    TSAN_QUALIFIER unsigned int users;
 } EC2_SCRATCH;
 
 /* The areas stay mapped while any thread is between these two calls. */

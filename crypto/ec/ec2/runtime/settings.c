@@ -7,6 +7,7 @@
 #include "internal/cryptlib.h"
 #include "internal/thread_once.h"
 #include "../curve/plan.h"
+#include "atomic.h"
 #include "settings.h"
 
 #if defined(OPENSSL_CPUID_OBJ) && defined(__aarch64__)
@@ -14,8 +15,8 @@
 #endif
 
 static CRYPTO_ONCE config_once = CRYPTO_ONCE_STATIC_INIT;
-static int is_read, backend_setting, pool_setting, cpu_found, cpu_setting;
-static unsigned int epoch;
+static TSAN_QUALIFIER int is_read, backend_setting, cpu_found, cpu_setting;
+static TSAN_QUALIFIER unsigned int epoch;
 
 /* OPENSSL_ia32cap and OPENSSL_armcap have been applied to these bits. */
 static unsigned int find_cpu(void)
@@ -67,22 +68,22 @@ DEFINE_RUN_ONCE_STATIC(read_config)
         pool_setting = says(pool, "always") ? EC2_POOL_ALWAYS : EC2_POOL_OFF;
 
     cpu_setting = cpu_found = (int)find_cpu();
-    __atomic_store_n(&is_read, 1, __ATOMIC_RELEASE);
+    tsan_st_rel(&is_read, 1);
     return 1;
 }
 
 /* Should the first reading fail, zeros mean legacy code and no pool. */
-static int get(const int *setting)
+static int get(TSAN_QUALIFIER int *setting)
 {
-    return __atomic_load_n(&is_read, __ATOMIC_ACQUIRE) || RUN_ONCE(&config_once, read_config)
-        ? __atomic_load_n(setting, __ATOMIC_RELAXED)
+    return tsan_ld_acq(&is_read) || RUN_ONCE(&config_once, read_config)
+        ? tsan_load(setting)
         : 0;
 }
 
-static void set(int *setting, int value)
+static void set(TSAN_QUALIFIER int *setting, int value)
 {
     if (RUN_ONCE(&config_once, read_config))
-        __atomic_store_n(setting, value, __ATOMIC_RELAXED);
+        tsan_store(setting, value);
     ossl_ec2_pool_flush();
 }
 
@@ -118,12 +119,12 @@ void ossl_ec2_set_cpu(unsigned int mask)
 
 void ossl_ec2_pool_flush(void)
 {
-    __atomic_fetch_add(&epoch, 1, __ATOMIC_SEQ_CST);
+    ec2_add_ordered(&epoch, 1);
 }
 
 unsigned int ossl_ec2_epoch(void)
 {
-    return __atomic_load_n(&epoch, __ATOMIC_SEQ_CST);
+    return tsan_ld_acq(&epoch);
 }
 
 void ossl_ec2_single(EC2_SINGLE *e, const EC2_CURVE *curve)

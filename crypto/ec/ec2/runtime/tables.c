@@ -10,6 +10,7 @@
 #include "../curve/plan.h"
 #include "../curve/table.h"
 #include "../kernel/layout.h"
+#include "atomic.h"
 #include "tables.h"
 
 EC2_OWNED_TABLE *ossl_ec2_table_new(const EC2_SINGLE *e, const EC2_POINT *p, int window)
@@ -66,9 +67,9 @@ EC2_BATCH_TABLE *ossl_ec2_batch_table_new(const EC2_SINGLE *e, const EC2_POINT *
 
 /* One for each built-in curve.  With no lock, a fork cannot catch one held. */
 struct ec2_tables_st {
-    size_t uses, verifications;
-    EC2_OWNED_TABLE *single[EC2_SINGLE_LANES], *wide[EC2_SINGLE_LANES]; /* by lanes, less 1 */
-    EC2_BATCH_TABLE *batch[EC2_MAX_WINDOW + 1]; /* by window */
+    TSAN_QUALIFIER size_t uses, verifications;
+    EC2_OWNED_TABLE *TSAN_QUALIFIER single[EC2_SINGLE_LANES], *TSAN_QUALIFIER wide[EC2_SINGLE_LANES]; /* by lanes, less 1 */
+    EC2_BATCH_TABLE *TSAN_QUALIFIER batch[EC2_MAX_WINDOW + 1]; /* by window */
 };
 
 EC2_TABLES *ossl_ec2_tables_new(void)
@@ -92,25 +93,25 @@ void ossl_ec2_tables_free(EC2_TABLES *tables)
 }
 
 /* Threads that race both build the table, and the loser frees its own. */
-static const EC2_TABLE *table_in(EC2_OWNED_TABLE **slot, const EC2_SINGLE *e, int window)
+static const EC2_TABLE *table_in(EC2_OWNED_TABLE *TSAN_QUALIFIER *slot, const EC2_SINGLE *e, int window)
 {
-    EC2_OWNED_TABLE *table = __atomic_load_n(slot, __ATOMIC_ACQUIRE), *mine;
+    EC2_OWNED_TABLE *table = tsan_ld_acq(slot), *mine;
 
     if (table != NULL)
         return &table->table;
     if ((mine = ossl_ec2_table_new(e, &e->curve->g, window)) == NULL)
         return NULL;
-    if (__atomic_compare_exchange_n(slot, &table, mine, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+    if (ec2_compare_and_swap(slot, &table, mine))
         return &mine->table;
     ossl_ec2_table_free(mine);
     return &table->table;
 }
 
 /* Stops counting there, so that threads then only read the count. */
-static int passes(size_t *count, size_t uses, size_t limit)
+static int passes(TSAN_QUALIFIER size_t *count, size_t uses, size_t limit)
 {
-    return __atomic_load_n(count, __ATOMIC_RELAXED) > limit
-        || __atomic_add_fetch(count, uses, __ATOMIC_RELAXED) > limit;
+    return tsan_load(count) > limit
+        || tsan_add(count, uses) + uses > limit;
 }
 
 static void find(EC2_TABLES *own, EC2_SINGLE *e, size_t uses)
@@ -140,14 +141,14 @@ void ossl_ec2_tables_find_public(EC2_TABLES *tables, EC2_SINGLE *e, size_t uses)
 int ossl_ec2_tables_find_batch(EC2_TABLES *tables, EC2_BATCH *b)
 {
     const EC2_CURVE *curve = b->single.curve;
-    EC2_BATCH_TABLE **slot, *table, *mine;
+    EC2_BATCH_TABLE *TSAN_QUALIFIER *slot, *table, *mine;
 
     if (tables == NULL)
         return 0;
     slot = &tables[curve->id].batch[b->window];
-    if ((table = __atomic_load_n(slot, __ATOMIC_ACQUIRE)) == NULL
+    if ((table = tsan_ld_acq(slot)) == NULL
         && (mine = ossl_ec2_batch_table_new(&b->single, &curve->g, b->window)) != NULL) {
-        if (__atomic_compare_exchange_n(slot, &table, mine, 0, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+        if (ec2_compare_and_swap(slot, &table, mine))
             table = mine;
         else
             OPENSSL_free(mine);
