@@ -37,7 +37,7 @@ typedef enum OPTION_choice {
     OPT_PASSIN,
     OPT_DIGEST,
     OPT_SIGFORM,
-    OPT_MANIFEST,
+    OPT_MANIFEST, /* series: manifest */
     OPT_LIST,
     OPT_NULL,
     OPT_R_ENUM,
@@ -53,7 +53,7 @@ const OPTIONS ec2_options[] = {
     { "genkey", OPT_GENKEY, '-', "Generate private keys" },
     { "pubout", OPT_PUBOUT, '-', "Write the public key of every key in a file" },
     { "sign", OPT_SIGN, '-', "Sign each file, writing file.sig" },
-    { "verify", OPT_VERIFY, '-', "Verify each file against file.sig, or each row of a manifest" },
+    { "verify", OPT_VERIFY, '-', "Verify signatures, by default each file against file.sig" },
 
     OPT_SECTION("General"),
     { "help", OPT_HELP, '-', "Display this summary" },
@@ -81,7 +81,7 @@ const OPTIONS ec2_options[] = {
     OPT_SECTION("Signature"),
     { "digest", OPT_DIGEST, 's', "Digest (default SHA-256)" },
     { "sigform", OPT_SIGFORM, 's', "Form of signatures: DER (default) or RAW" },
-    { "manifest", OPT_MANIFEST, '<', "Table of signatures to verify, or - for stdin" },
+    { "manifest", OPT_MANIFEST, '<', "Table of signatures to verify, or - for stdin" }, /* series: manifest */
     { "list", OPT_LIST, '<', "Read file names from this file, or - for stdin" },
     { "null", OPT_NULL, '-', "Names in the list end in NUL, not in a line break" },
 
@@ -112,7 +112,8 @@ typedef struct {
     OPTION_CHOICE action;
     unsigned long given, repeated;
     const char *last[LAST_OPTION + 1]; /* each option's value */
-    VALUES keys, lists, manifests;
+    VALUES keys, lists;
+    VALUES manifests; /* series: manifest */
     ossl_intmax_t count;
     int threads, hex, raw, compressed;
     EC2_KEY_ACCESS access;
@@ -219,10 +220,10 @@ static int run_signatures(SETTINGS *s)
     names.args = opt_rest();
     names.lists = s->lists.values;
     names.null_separated = (s->given & BIT(OPT_NULL)) != 0;
-    if (ok && s->manifests.count > 0)
-        ok = ec2_verify_manifests(s->manifests.values, &how, s->curve, key, &s->access);
-    else if (ok)
-        ok = (sign ? ec2_sign_files : ec2_verify_files)(key, &how, &names);
+    if (ok && s->manifests.count > 0) /* series: manifest */
+        ok = ec2_verify_manifests(s->manifests.values, &how, s->curve, key, &s->access); /* series: manifest */
+    else /* series: manifest */
+        ok = ok && (sign ? ec2_sign_files : ec2_verify_files)(key, &how, &names);
     EVP_PKEY_free(key);
     EVP_MD_free(md);
     return ok;
@@ -238,8 +239,10 @@ static const USAGE usages[] = {
         ACCESS_OPTIONS | BIT(OPT_OUT) | BIT(OPT_OUTFORM) | BIT(OPT_CONV_FORM), BIT(OPT_KEY),
         run_pubout },
     { OPT_SIGN, OPT_SIGN, SIGNING_OPTIONS | LIST_OPTIONS, BIT(OPT_KEY), run_signatures },
+    /* series: begin manifest */
     { OPT_VERIFY, OPT_MANIFEST, SIGNING_OPTIONS | CURVE_OPTIONS | BIT(OPT_PUBKEY), 0,
         run_signatures },
+    /* series: end */
     { OPT_VERIFY, OPT_VERIFY, SIGNING_OPTIONS | LIST_OPTIONS, BIT(OPT_PUBKEY), run_signatures }
 };
 
@@ -292,7 +295,8 @@ static const USAGE *find_usage(const SETTINGS *s)
 
 static void warn_of_repeats(const SETTINGS *s)
 {
-    const unsigned long all_used = BIT(OPT_LIST) | BIT(OPT_MANIFEST) | BIT(OPT_ENGINE)
+    const unsigned long all_used = BIT(OPT_LIST) | BIT(OPT_ENGINE)
+        | BIT(OPT_MANIFEST) /* series: manifest */
         | (s->action == OPT_PUBOUT ? BIT(OPT_KEY) : 0);
     int o;
 
@@ -358,8 +362,9 @@ static int claim_inputs(SETTINGS *s)
             return 0;
     return claim_uri("-pubkey", s->last[OPT_PUBKEY])
         && claim_uri("-paramfile", s->last[OPT_PARAMFILE])
-        && claim_pass_source(&s->last[OPT_PASSIN]) && claim_listings("the names", &s->lists)
-        && claim_listings("-manifest", &s->manifests);
+        && claim_pass_source(&s->last[OPT_PASSIN])
+        && claim_listings("-manifest", &s->manifests) /* series: manifest */
+        && claim_listings("the names", &s->lists);
 }
 
 static void add_value(VALUES *values, const char *value)
@@ -441,9 +446,11 @@ static int take_option(SETTINGS *s, OPTION_CHOICE o)
     case OPT_KEY:
         add_value(&s->keys, opt_arg());
         break;
+    /* series: begin manifest */
     case OPT_MANIFEST:
         add_value(&s->manifests, opt_arg());
         break;
+    /* series: end */
     case OPT_LIST:
         add_value(&s->lists, opt_arg());
         break;
@@ -485,7 +492,7 @@ int ec2_main(int argc, char **argv)
     s.access.format = FORMAT_UNDEF;
     values_init(&s.keys, argc);
     values_init(&s.lists, argc);
-    values_init(&s.manifests, argc);
+    values_init(&s.manifests, argc); /* series: manifest */
     while (take_option(&s, o = opt_next()))
         continue;
 
@@ -507,6 +514,6 @@ int ec2_main(int argc, char **argv)
 #endif
     OPENSSL_free(s.keys.values);
     OPENSSL_free(s.lists.values);
-    OPENSSL_free(s.manifests.values);
+    OPENSSL_free(s.manifests.values); /* series: manifest */
     return ok || o == OPT_HELP ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -7,38 +7,37 @@
 from __future__ import annotations
 
 import argparse
+import importlib
 import sys
 
-from gf2gen import clmul, curve_list, descriptors, lanes, named, parameters, plans, tune_plans
-from gf2gen.bitslice import command as bitslice
-from gf2gen.bitslice import tune
 from gf2gen.field import InputError
 
-# Each module has a docstring, add_arguments(parser) and run(args) -> str.
+# Each of these modules of gf2gen has a docstring, add_arguments(parser) and run(args) -> str.
 COMMANDS = {
-    "bitslice": bitslice,
-    "tune": tune,
-    "clmul": clmul,
-    "lanes": lanes,
-    "curves": descriptors,
-    "list": curve_list,
-    "parameters": parameters,
-    "named": named,
-    "plans": plans,
-    "tune-plans": tune_plans,
+    "bitslice": "bitslice.command",  # series: bitslice
+    "tune": "bitslice.tune",  # series: bench
+    "clmul": "clmul",  # series: clmul
+    "lanes": "lanes",  # series: lanes
+    "curves": "descriptors",  # series: field
+    "list": "curve_list",
+    "parameters": "parameters",
+    "named": "named",  # series: curves
+    "plans": "plans",  # series: field
+    "tune-plans": "tune_plans",  # series: bench
 }
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(dest="command", required=True)
-    for name, module in COMMANDS.items():
+    modules = {name: importlib.import_module(f"gf2gen.{path}") for name, path in COMMANDS.items()}
+    for name, module in modules.items():
         module.add_arguments(
             commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         )
     args = parser.parse_args()
     try:
-        sys.stdout.write(COMMANDS[args.command].run(args))
+        sys.stdout.write(modules[args.command].run(args))
     except InputError as error:
         print(f"{parser.prog}: {error}", file=sys.stderr)
         return 1

@@ -248,10 +248,12 @@ int ec2_check_read_signature(EC2_CHECK *check, const char *name);
 
 int ec2_verify_files(EVP_PKEY *key, const EC2_SIGNING *how, EC2_NAMES *names);
 
+/* series: begin manifest */
 /* ec2_manifest.c */
 
 /* |curve| is for the key column, and |key| for rows without one.  Either may be NULL. */
 int ec2_verify_manifests(const char **manifests, const EC2_SIGNING *how, EVP_PKEY *curve,
     EVP_PKEY *key, EC2_KEY_ACCESS *access);
+/* series: end */
 
 #endif

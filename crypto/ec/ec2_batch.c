@@ -77,6 +77,7 @@ struct ec2_pools_st {
     EC2_SIGNAL_READER reader;
 };
 
+/* series: begin api */
 /*
  * Holds a count, because ASYNC jobs share their thread, and holds it for every context.
  * Keys are scarce, so only a program that bypasses the pools takes this one.
@@ -106,6 +107,7 @@ void ossl_ec2_pool_bypass(int on)
             || !CRYPTO_THREAD_set_local(&bypass_key, (void *)(on ? count + 1 : count - 1))))
         ossl_ec2_set_pool_mode(EC2_POOL_OFF);
 }
+/* series: end */
 
 static size_t entry_parts(const EC2_POOL *pool)
 {
@@ -367,16 +369,6 @@ static EC2_NOINLINE int refill(OSSL_LIB_CTX *libctx, EC2_POOLS *pools, EC2_POOL 
     return 1;
 }
 
-int ossl_ec2_pool_plan(EC2_JOB *job, const EC2_CURVE *curve)
-{
-    const int backends = ossl_ec2_backend();
-    EC2_SINGLE e;
-
-    ossl_ec2_single(&e, curve);
-    return backends != EC2_BACKEND_LEGACY
-        && ossl_ec2_plan_pool(&job->batch, &e, ossl_ec2_cpu(), backends);
-}
-
 static EC2_NOINLINE void make_plan(EC2_POOL *pool)
 {
     EC2_JOB job;
@@ -525,6 +517,7 @@ static int nonces_lack_signal(EC2_POOL_MODE mode)
     return ossl_ec2_signal()->is_missed && mode == EC2_POOL_AUTO;
 }
 
+/* series: begin pool-api */
 const char *ossl_ec2_pool_obstacle(const EC2_POOL_USER *user)
 {
     const EC2_POOL_MODE mode = ossl_ec2_pool_mode();
@@ -536,6 +529,7 @@ const char *ossl_ec2_pool_obstacle(const EC2_POOL_USER *user)
         return "this may be a virtual machine, and nothing would signal a snapshot";
     return ossl_ec2_random_is_stock(user->libctx) ? NULL : "the random generator was replaced";
 }
+/* series: end */
 
 static EC2_POOLS *thread_pools(OSSL_LIB_CTX *libctx, int create)
 {
@@ -560,8 +554,10 @@ int ossl_ec2_pool_take(const EC2_POOL_USER *user, EC2_TASK task, uint64_t *const
     EC2_TIME now;
 
     *single = NULL;
-    if (pools == NULL || pools->refilling || bypasses() > 0)
+    if (pools == NULL || pools->refilling)
         return 0;
+    if (bypasses() > 0) /* series: api */
+        return 0; /* series: api */
     if (!allowed || (pool = find_pool(pools, user->curve, task)) == NULL
         || !ossl_ec2_os_time(&now)) {
         stop_all(pools);

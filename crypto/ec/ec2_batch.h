@@ -29,13 +29,15 @@ typedef struct {
 int ossl_ec2_pool_take(const EC2_POOL_USER *user, EC2_TASK task, uint64_t *const parts[],
     EC2_POOL **pool);
 void ossl_ec2_pool_served(EC2_POOL *pool);
+/* series: begin api */
 /* Between a call with 1 and its call with 0, this thread takes no entry. */
 void ossl_ec2_pool_bypass(int on);
+/* series: end */
 
+/* series: begin pool-api */
 /* Why no pool would serve this user's signatures in the calling thread, or NULL. */
 const char *ossl_ec2_pool_obstacle(const EC2_POOL_USER *user);
-/* Plans a full batch, by the current settings.  Returns 0 if single operations are to serve. */
-int ossl_ec2_pool_plan(EC2_JOB *job, const EC2_CURVE *curve);
+/* series: end */
 
 typedef struct {
     uint64_t taken; /* entries, since the thread first used the context */

@@ -17,14 +17,18 @@
 
 #include <openssl/ec.h>
 
+/* series: begin batch */
 /* The slot in each library context. */
 void *ossl_ec2_context_new(OSSL_LIB_CTX *libctx);
 void ossl_ec2_context_free(void *context);
+/* series: end */
 
 /* No entry that any thread's pool holds now will be used. */
 void ossl_ec2_pool_flush(void);
+/* series: begin helper */
 /* Ends the context's parked thread. */
 void ossl_ec2_end_helper(OSSL_LIB_CTX *libctx);
+/* series: end */
 
 /*
  * For a point that is finite and on its curve: 1 if it has the group's order, 0

@@ -102,6 +102,7 @@ static EC2_SIDE conclude(const CLUES *clues)
 
 /* Keys */
 
+/* series: begin curves */
 /*
  * No host knows the names of the two added curves.  Without a name a key is
  * exported with explicit parameters, just as the host would have read it.
@@ -114,6 +115,7 @@ static void drop_added_name(const EC2_KEY *key)
     if (nid == NID_curve2251 || nid == NID_gls254)
         EC_GROUP_set_curve_name(group, NID_undef);
 }
+/* series: end */
 
 /* Takes |data|, which may be NULL. */
 static EC2_KEY *wrap(const EC2_ROUTE *route, EC2_SIDE side, void *data)
@@ -129,7 +131,7 @@ static EC2_KEY *wrap(const EC2_ROUTE *route, EC2_SIDE side, void *data)
     key->route = route;
     key->side = side;
     key->data = data;
-    drop_added_name(key);
+    drop_added_name(key); /* series: curves */
     return key;
 }
 
@@ -209,7 +211,7 @@ static int key_import(void *keydata, int selection, const OSSL_PARAM params[])
     } else if (side != key->side) {
         side_fn(key->route, side, free, FREE)(data);
     }
-    drop_added_name(key);
+    drop_added_name(key); /* series: curves */
     return ok;
 }
 

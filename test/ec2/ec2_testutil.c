@@ -155,10 +155,12 @@ EC_GROUP *ec2t_group(int nid)
     return ec2t_own_group(EC_GROUP_new_by_curve_name(nid));
 }
 
+/* series: begin curve */
 EC_GROUP *ec2t_builtin_group(const EC2_CURVE *curve)
 {
     return ec2t_own_group(ossl_ec2_group_new(NULL, EC_GF2m_simple_method(), curve));
 }
+/* series: end */
 
 EC_POINT *ec2t_point(const EC_GROUP *group)
 {
@@ -217,6 +219,15 @@ EC_POINT *ec2t_random_point(const EC_GROUP *group)
     return p;
 }
 
+const EC2_CURVE *ec2t_curve(const char *name)
+{
+    size_t i = 0;
+
+    while (strcmp(ossl_ec2_curves[i].name, name) != 0)
+        EC2T_MUST(++i < ossl_ec2_curve_count);
+    return &ossl_ec2_curves[i];
+}
+
 static int nids[64], nid_count;
 
 int ec2t_curve_count(void)
@@ -249,6 +260,7 @@ int ec2t_next_single_isa(size_t *i)
     return 0;
 }
 
+/* series: begin batch */
 int ec2t_job(EC2_JOB *job, const EC2_CURVE *curve, EC2_TASK task)
 {
     EC2_LAYOUT layout;
@@ -260,6 +272,7 @@ int ec2t_job(EC2_JOB *job, const EC2_CURVE *curve, EC2_TASK task)
     job->batch.forced = 1;
     return TEST_true(ossl_ec2_tables_find_batch(ossl_ec2_tables(NULL), &job->batch));
 }
+/* series: end */
 
 void ec2t_legacy(int on)
 {

@@ -13,8 +13,13 @@ setup("test_ec2_method");
 plan skip_all => "ec2-batch is not enabled in this build"
     if disabled("ec2-batch");
 
-my @programs = qw(ec2_method_test ec2_custom_test ec2_gf2m_test
-                  ec2_helper_test ec2_pitfalls_test);
+my @programs = (
+    "ec2_method_test",
+    "ec2_pitfalls_test",
+    "ec2_custom_test",  # series: fuzz
+    "ec2_gf2m_test",  # series: gf2m
+    "ec2_helper_test",  # series: helper
+);
 
 plan tests => scalar @programs;
 

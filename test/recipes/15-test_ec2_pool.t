@@ -15,8 +15,11 @@ plan skip_all => "ec2-batch is not enabled in this build"
 plan skip_all => "only Linux has pools"
     unless config("target") =~ /^linux/;
 
-my @programs = map { "ec2_${_}_test" }
-    qw(pool demand snapshot bypass fork threads settings fault key_tables process stack unnamed);
+my @programs = map { "ec2_${_}_test" } (
+    qw(pool fork),
+    qw(demand snapshot bypass threads settings unnamed),  # series: pool-tests
+    qw(fault process stack),  # series: host-tests
+);
 
 plan tests => scalar @programs;
 

@@ -98,7 +98,10 @@ subtest "public keys" => sub {
     ok(ec2("-pubout -key one.der") && $out eq $stock{uncompressed}[0], "DER");
 
     # K-283 and B-283 have encodings of one length.
-    foreach my $curve (qw(B-283 gls254 P-256)) {
+    foreach my $curve (
+        "gls254",  # series: curves
+        qw(B-283 P-256)
+    ) {
         ec2("-genkey -curve $curve -count 2");
         my @others = keys_in($out);
         write_file("curves.pem", join "", $keys[0], @others);

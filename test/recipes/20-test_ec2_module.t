@@ -201,6 +201,7 @@ sub with_this_build {
     done_testing();
 }
 
+# series: begin fork
 # Stock OpenSSL 4 refuses these keys, whose parameters are explicit and unnamed.
 sub stored_key {
     my ($curve) = @_;
@@ -211,6 +212,7 @@ sub stored_key {
        && ours(qw(pkeyutl -derive -out ab -inkey), "$stem.pem", "-peerkey", "$stem-peer.pub")
        && read_file("ab") eq read_file("$stem.secret"), "a stored key on $curve");
 }
+# series: end
 
 # Links the test program with another libcrypto, and runs it.
 sub from_inside {
@@ -229,8 +231,11 @@ sub test_openssl {
     agree("the list of $_", "list", "-$_") foreach qw(digest-algorithms cipher-algorithms);
     subtest "$_, against the host" => \&with_stock, $_ foreach qw(sect283k1 P-256);
     subtest "$_, against this build" => \&with_this_build, $_
-        foreach qw(sect233r1 c2pnb176v1 curve2251 gls254);
-    stored_key($_) foreach qw(curve2251 gls254);
+        foreach qw(sect233r1 c2pnb176v1);
+    # series: begin curves
+    subtest "$_, against this build" => \&with_this_build, $_ foreach qw(curve2251 gls254);
+    # series: end
+    stored_key($_) foreach qw(curve2251 gls254);  # series: fork
 
     my ($library) = finish(start("/dev/null", "sh", "-c", 'ldd "$(command -v "$0")"', $host))
         =~ /libcrypto\S* => (\S+)/;

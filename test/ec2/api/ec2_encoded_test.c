@@ -14,7 +14,9 @@ static const int backends[] = { EC2_BACKEND_AUTO, EC2_CLMUL, EC2_BITSLICE, EC2_B
 
 /* Cofactors of 2, 4 and more, an even degree, a field that fills its words, and no batches */
 static const char *const odd_curves[] = {
-    "sect113r1", "sect233k1", "c2pnb176v1", "c2tnb239v2", "gls254", "prime256v1"
+    "sect113r1", "sect233k1", "c2pnb176v1", "c2tnb239v2",
+    "gls254", /* series: curves */
+    "prime256v1"
 };
 
 /* Item i has the point points[i], and its signature is by b->keys[i]. */

@@ -86,8 +86,8 @@ static int test_items_are_batched(int legacy)
         ec2t_add_item(b, key, key);
     ok = TEST_size_t_eq(draws_of(b, EC2T_SIGN), 1) && ec2t_agrees(b, EC2T_SIGN)
         && TEST_size_t_lt(draws_of(b, EC2T_KEYGEN), ITEMS / 4) && ec2t_agrees(b, EC2T_KEYGEN)
-        && TEST_size_t_lt(draws_of(b, EC2T_DERIVE), ITEMS / 4) && ec2t_agrees(b, EC2T_DERIVE)
-        && TEST_str_eq(info(b, OSSL_EC2_INFO_POOL), "off");
+        && TEST_size_t_lt(draws_of(b, EC2T_DERIVE), ITEMS / 4) && ec2t_agrees(b, EC2T_DERIVE);
+    ok = ok && TEST_str_eq(info(b, OSSL_EC2_INFO_POOL), "off"); /* series: pool-api */
     /* The single call would raise an error of EVP's. */
     b->digests[7][0] ^= 1;
     ok = ok && TEST_false(ec2t_call(b, EC2T_VERIFY))
@@ -292,6 +292,7 @@ static int test_keys_of_another_context(void)
     return ec2t_batch_finish(b, ec2t_check_all(fill(b, 20)));
 }
 
+/* series: begin pool-api */
 static uint64_t taken(void)
 {
     EC2_POOL_STATS stats;
@@ -348,6 +349,7 @@ static int test_pools(void)
     OSSL_EC2_set_pool_mode(mode);
     return ec2t_batch_finish(b, ok);
 }
+/* series: end */
 
 static int test_paths(void)
 {
@@ -365,8 +367,9 @@ static int test_paths(void)
         && TEST_false(OSSL_EC2_self_test(NULL, NID_X9_62_prime256v1, NULL))
         && TEST_false(OSSL_EC2_self_test(NULL, NID_sha256, NULL));
     b->keys[0] = ec2t_pkey(b, "P-256");
-    for (type = OSSL_EC2_INFO_BACKEND; ok && type <= OSSL_EC2_INFO_POOL_REASON; type++)
+    for (type = OSSL_EC2_INFO_BACKEND; ok && type <= OSSL_EC2_INFO_SINGLE_ISA; type++)
         ok = TEST_ptr(info(b, type));
+    ok = ok && TEST_ptr(info(b, OSSL_EC2_INFO_POOL)) && TEST_ptr(info(b, OSSL_EC2_INFO_POOL_REASON)); /* series: pool-api */
     return ec2t_batch_finish(b, ok && TEST_str_eq(info(b, OSSL_EC2_INFO_BACKEND), "none"));
 }
 
@@ -408,9 +411,9 @@ static int test_secure_heap(int large)
 {
     EC2T_BATCH *b = fill(ec2t_batch_start(0), ITEMS);
     int ok = TEST_int_gt(CRYPTO_secure_malloc_init(large ? 1 << 22 : 1 << 14, 16), 0)
-        && ec2t_check_all(b) && TEST_size_t_eq(ec2t_successes(b), ITEMS)
-        && TEST_str_eq(info(b, OSSL_EC2_INFO_POOL), "off");
+        && ec2t_check_all(b) && TEST_size_t_eq(ec2t_successes(b), ITEMS);
 
+    ok = ok && TEST_str_eq(info(b, OSSL_EC2_INFO_POOL), "off"); /* series: pool-api */
     ok = ec2t_batch_finish(b, ok);
     return TEST_true(CRYPTO_secure_malloc_done()) && ok;
 }
@@ -423,7 +426,7 @@ int setup_tests(void)
     ADD_ALL_TESTS(test_own_method, 2);
     ADD_ALL_TESTS(test_provider_choice, 2);
     ADD_TEST(test_keys_of_another_context);
-    ADD_TEST(test_pools);
+    ADD_TEST(test_pools); /* series: pool-api */
     ADD_TEST(test_paths);
 #ifndef OPENSSL_NO_DEFAULT_THREAD_POOL
     ADD_ALL_TESTS(test_threads, 2);

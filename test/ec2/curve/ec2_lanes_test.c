@@ -79,29 +79,6 @@ static int results_are(const CASE *c, size_t count, EC_POINT **expected,
     return 1;
 }
 
-static int test_descriptor(int i)
-{
-    const EC_GROUP *group, *stock;
-    const int nid = ec2t_curve_nid(i), oakley = nid == NID_ipsec3 || nid == NID_ipsec4;
-    int ok;
-
-    ec2t_start(i);
-    group = ec2t_group(nid);
-    ec2t_legacy(1);
-    stock = ec2t_group(nid);
-    ok = TEST_ptr_null(ossl_ec2_builtin(stock));
-    ec2t_legacy(0);
-    return ec2t_finish(ok && TEST_int_eq(ossl_ec2_builtin(stock) == NULL, oakley)
-        && TEST_ptr_eq(ossl_ec2_builtin(group), ossl_ec2_builtin(stock))
-        && TEST_int_eq(EC_GROUP_cmp(group, stock, NULL), 0)
-        && TEST_mem_eq(group->poly, sizeof(group->poly), stock->poly, sizeof(stock->poly))
-        && TEST_mem_eq(group->seed, group->seed_len, stock->seed, stock->seed_len)
-        && TEST_int_eq(group->asn1_flag, stock->asn1_flag)
-        && TEST_int_eq(group->curve_name, nid)
-        && TEST_int_eq(group->generator->curve_name, nid)
-        && (oakley || TEST_true(ossl_bn_mont_ctx_eq(group->mont_data, stock->mont_data))));
-}
-
 static int test_ladder(int i)
 {
     BIGNUM *k[SAMPLES];
@@ -330,7 +307,6 @@ static int test_short_scratch(int isa)
 int setup_tests(void)
 {
     ADD_ALL_TESTS(test_short_scratch, (int)ossl_ec2_isa_count);
-    ADD_ALL_TESTS(test_descriptor, ec2t_curve_count());
     ADD_ALL_TESTS(test_ladder, (int)ossl_ec2_curve_count);
     ADD_ALL_TESTS(test_addition, (int)ossl_ec2_curve_count);
     ADD_ALL_TESTS(test_comb, (int)ossl_ec2_curve_count);

@@ -30,12 +30,12 @@ static const EC2_ISA *isa_costing(const EC2_ISA *like, uint32_t batch_cost, uint
 }
 
 /* Nothing runs, so the operations need only claim to have so many lanes. */
-static EC2_SINGLE single(int nid, size_t lanes, uint32_t cost)
+static EC2_SINGLE single(const char *curve, size_t lanes, uint32_t cost)
 {
     EC2_BLOCK_OPS *ops = ec2t_memory(sizeof(*ops));
     EC2_SINGLE e;
 
-    ec2_single_init(&e, ossl_ec2_builtin(ec2t_group(nid)), isa_costing(ossl_ec2_isas, cost / 4, cost));
+    ec2_single_init(&e, ec2t_curve(curve), isa_costing(ossl_ec2_isas, cost / 4, cost));
     ops->lanes = lanes;
     e.gf.ops = ops;
     e.workspace = &workspace;
@@ -43,19 +43,19 @@ static EC2_SINGLE single(int nid, size_t lanes, uint32_t cost)
 }
 
 static const struct {
-    int nid;
+    const char *curve;
     size_t lanes;
     uint32_t cost;
     EC2_ALGORITHM secret, public;
     int shares;
 } singles[] = {
-    { NID_sect233r1, 2, FAST, EC2_BY_LADDER, EC2_BY_LADDER, 1 },
-    { NID_sect233r1, 1, SLOW, EC2_BY_LADDER, EC2_BY_HALVING, 0 },
-    { NID_sect163r2, 1, SLOW, EC2_BY_LADDER, EC2_BY_LADDER, 0 },
-    { NID_curve2251, 1, SLOW, EC2_BY_LADDER, EC2_BY_LADDER, 0 },
-    { NID_sect233k1, 2, FAST, EC2_BY_TAU, EC2_BY_TAU, 1 },
-    { NID_sect233k1, 1, FAST, EC2_BY_TAU, EC2_BY_TAU_NAF, 0 },
-    { NID_gls254, 2, FAST, EC2_BY_GLS, EC2_BY_GLS, 0 },
+    { "sect233r1", 2, FAST, EC2_BY_LADDER, EC2_BY_LADDER, 1 },
+    { "sect233r1", 1, SLOW, EC2_BY_LADDER, EC2_BY_HALVING, 0 },
+    { "sect163r2", 1, SLOW, EC2_BY_LADDER, EC2_BY_LADDER, 0 },
+    { "curve2251", 1, SLOW, EC2_BY_LADDER, EC2_BY_LADDER, 0 },
+    { "sect233k1", 2, FAST, EC2_BY_TAU, EC2_BY_TAU, 1 },
+    { "sect233k1", 1, FAST, EC2_BY_TAU, EC2_BY_TAU_NAF, 0 },
+    { "gls254", 2, FAST, EC2_BY_GLS, EC2_BY_GLS, 0 },
 };
 
 static int test_single(int i)
@@ -64,7 +64,7 @@ static int test_single(int i)
     int ok;
 
     ec2t_start(i);
-    e = single(singles[i].nid, singles[i].lanes, singles[i].cost);
+    e = single(singles[i].curve, singles[i].lanes, singles[i].cost);
     ok = TEST_int_eq(ossl_ec2_plan_secret(&e), singles[i].secret)
         && TEST_int_eq(ossl_ec2_plan_public(&e), singles[i].public)
         && TEST_int_eq(ossl_ec2_plan_shared_bits(&e) > 0, singles[i].shares);
@@ -80,8 +80,8 @@ static int test_second_thread(void)
     EC2_SINGLE small, large, steady;
 
     ec2t_start(0);
-    small = single(NID_sect233r1, 2, FAST);
-    large = single(NID_sect571r1, 2, 6 * FAST);
+    small = single("sect233r1", 2, FAST);
+    large = single("sect571r1", 2, 6 * FAST);
     steady = large;
     steady.key_table = &table;
     return ec2t_finish(TEST_false(ossl_ec2_plan_second_thread(&small))
@@ -89,9 +89,9 @@ static int test_second_thread(void)
         && TEST_true(ossl_ec2_plan_second_thread(&large)));
 }
 
-static EC2_BATCH batch(int nid, int backend, uint32_t cost)
+static EC2_BATCH batch(const char *curve, int backend, uint32_t cost)
 {
-    const EC2_SINGLE e = single(nid, 1, FAST);
+    const EC2_SINGLE e = single(curve, 1, FAST);
     EC2_BATCH b;
 
     ossl_ec2_plan_tuned(&b, &e, isa_costing(ossl_ec2_plan_batch_isa(0, backend, e.gf.field), cost, 0));
@@ -105,10 +105,10 @@ static int test_batches(void)
     int ok;
 
     ec2t_start(0);
-    cheap = batch(NID_sect233r1, EC2_CLMUL, FAST / 4);
-    sliced = batch(NID_sect233r1, EC2_BITSLICE, FAST / 2);
-    dear = batch(NID_sect233r1, EC2_CLMUL, FAST);
-    koblitz = batch(NID_sect233k1, EC2_BITSLICE, FAST / 2);
+    cheap = batch("sect233r1", EC2_CLMUL, FAST / 4);
+    sliced = batch("sect233r1", EC2_BITSLICE, FAST / 2);
+    dear = batch("sect233r1", EC2_CLMUL, FAST);
+    koblitz = batch("sect233k1", EC2_BITSLICE, FAST / 2);
     ok = TEST_false(ossl_ec2_plan_comb(&cheap, 1)) && TEST_true(ossl_ec2_plan_comb(&cheap, 8))
         && TEST_false(ossl_ec2_plan_comb(&sliced, 8)) && TEST_true(ossl_ec2_plan_comb(&sliced, 64))
         && TEST_false(ossl_ec2_plan_comb(&dear, EC2_MAX_BATCH))
@@ -128,8 +128,8 @@ static int test_endomorphisms(void)
     EC2_BATCH koblitz, gls;
 
     ec2t_start(0);
-    koblitz = batch(NID_sect283k1, EC2_CLMUL, FAST / 4);
-    gls = batch(NID_gls254, EC2_CLMUL, FAST / 4);
+    koblitz = batch("sect283k1", EC2_CLMUL, FAST / 4);
+    gls = batch("gls254", EC2_CLMUL, FAST / 4);
     return ec2t_finish(TEST_int_eq(ossl_ec2_plan_points(&koblitz, 4), EC2_ONE_BY_ONE)
         && TEST_int_eq(ossl_ec2_plan_points(&koblitz, 128), EC2_BY_TAU)
         && TEST_int_eq(ossl_ec2_plan_points(&gls, 1), EC2_ONE_BY_ONE)
@@ -143,7 +143,7 @@ static int test_isas(void)
     EC2_BATCH few, named;
 
     ec2t_start(0);
-    e = single(NID_sect233r1, 1, SLOW);
+    e = single("sect233r1", 1, SLOW);
     ossl_ec2_plan_items(&few, &e, 0, EC2_BACKEND_AUTO, 2, 0);
     ossl_ec2_plan_items(&named, &e, 0, EC2_BITSLICE, 2, 0);
     return ec2t_finish(TEST_ptr_eq(ossl_ec2_plan_single_isa(0), ossl_ec2_isas)

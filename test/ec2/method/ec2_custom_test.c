@@ -188,6 +188,7 @@ static int test_legacy_groups(void)
     return ec2t_finish(ok);
 }
 
+/* series: begin pool */
 static uint64_t taken_for_a_key(const EC_GROUP *group)
 {
     EC_KEY *key = ec2t_key(group, NULL);
@@ -201,6 +202,7 @@ static uint64_t taken_for_a_key(const EC_GROUP *group)
     ossl_ec2_set_pool_mode(mode);
     return after.taken - before.taken;
 }
+/* series: end */
 
 /* A named group with one parameter changed keeps its name, and nothing else. */
 static int test_impostor(int i)
@@ -225,7 +227,7 @@ static int test_impostor(int i)
                 change == 0 ? ec2t_legacy_mul(real, ec2t_word(7), NULL) : real->generator,
                 ec2t_sum(n, change == 1 ? -2 : 0), real->cofactor))
             && TEST_ptr_null(ossl_ec2_builtin(group))
-            && TEST_uint64_t_eq(taken_for_a_key(group), 0)
+            && TEST_uint64_t_eq(taken_for_a_key(group), 0) /* series: pool */
             && is_true_multiple(group, ec2t_sum(n, 3), NULL)
             && TEST_int_eq(EC_GROUP_check(group, NULL), change != 1);
         ERR_clear_error();

@@ -395,7 +395,7 @@ static int test_verify(int i)
 static int test_sign(int i)
 {
     static const unsigned char digest[32] = { 0xff, 1, 2, 3 };
-    const EC2_POOL_MODE mode = ossl_ec2_pool_mode();
+    const EC2_POOL_MODE mode = ossl_ec2_pool_mode(); /* series: pool */
     const EC_GROUP *group;
     EC_KEY *key;
     size_t isa;
@@ -411,7 +411,7 @@ static int test_sign(int i)
 
         ossl_ec2_set_cpu(ossl_ec2_isas[isa / 2].needs);
         ossl_ec2_set_backend(ossl_ec2_isas[isa / 2].backend);
-        ossl_ec2_set_pool_mode(isa % 2 == 0 ? EC2_POOL_OFF : EC2_POOL_ALWAYS);
+        ossl_ec2_set_pool_mode(isa % 2 == 0 ? EC2_POOL_OFF : EC2_POOL_ALWAYS); /* series: pool */
         ok = TEST_true(EC_KEY_generate_key(key)) && TEST_size_t_gt(key->dirty_cnt, dirty)
             && (d == NULL || TEST_ptr_eq(key->priv_key, d))
             && (is_oakley(group) || TEST_ptr(sig = ECDSA_do_sign(digest, 32, key)))
@@ -421,7 +421,7 @@ static int test_sign(int i)
             && (sig == NULL || TEST_int_eq(ECDSA_do_verify(digest, 32, sig, key), 1));
         ECDSA_SIG_free(sig);
     }
-    ossl_ec2_set_pool_mode(mode);
+    ossl_ec2_set_pool_mode(mode); /* series: pool */
     return ec2t_finish(ok);
 }
 
@@ -529,7 +529,7 @@ static int test_twice_a_digit(int i)
     int ok = 1, c0, c1;
 
     ec2t_start(i);
-    group = ec2t_group(i == 0 ? NID_gls254 : NID_sect233k1);
+    group = ec2t_builtin_group(ec2t_curve(i == 0 ? "gls254" : "sect233k1"));
     e = ec2t_hex(i == 0 ? "17e6d0d00f54bc939f58bdda363fe4991eefadf1fae163fc1b8487fc89a1f614"
                         : "1f9a6f10f5f5f540728aa5d41ce0b2537bb9ba79cd3bb3ed8ce12f65ba");
     k = ec2t_bn();
@@ -578,10 +578,34 @@ static int test_inverse_of_zero(int i)
     return ec2t_finish(ok);
 }
 
+static int test_descriptor(int i)
+{
+    const EC_GROUP *group, *stock;
+    const int nid = ec2t_curve_nid(i), oakley = nid == NID_ipsec3 || nid == NID_ipsec4;
+    int ok;
+
+    ec2t_start(i);
+    group = ec2t_group(nid);
+    ec2t_legacy(1);
+    stock = ec2t_group(nid);
+    ok = TEST_ptr_null(ossl_ec2_builtin(stock));
+    ec2t_legacy(0);
+    return ec2t_finish(ok && TEST_int_eq(ossl_ec2_builtin(stock) == NULL, oakley)
+        && TEST_ptr_eq(ossl_ec2_builtin(group), ossl_ec2_builtin(stock))
+        && TEST_int_eq(EC_GROUP_cmp(group, stock, NULL), 0)
+        && TEST_mem_eq(group->poly, sizeof(group->poly), stock->poly, sizeof(stock->poly))
+        && TEST_mem_eq(group->seed, group->seed_len, stock->seed, stock->seed_len)
+        && TEST_int_eq(group->asn1_flag, stock->asn1_flag)
+        && TEST_int_eq(group->curve_name, nid)
+        && TEST_int_eq(group->generator->curve_name, nid)
+        && (oakley || TEST_true(ossl_bn_mont_ctx_eq(group->mont_data, stock->mont_data))));
+}
+
 int setup_tests(void)
 {
     const int curves = ec2t_curve_count();
 
+    ADD_ALL_TESTS(test_descriptor, curves);
     ADD_ALL_TESTS(test_mul, curves);
     ADD_ALL_TESTS(test_sums, curves);
     ADD_ALL_TESTS(test_encodings, curves);

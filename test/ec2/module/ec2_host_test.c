@@ -249,7 +249,11 @@ static EVP_PKEY *recode(const EVP_PKEY *key, int selection, const char *structur
 
 static void test_decoded_keys_are_the_modules(void)
 {
-    static const char *const curves[] = { CURVE, "c2pnb176v1", "gls254", "curve2251", "P-256" };
+    static const char *const curves[] = {
+        CURVE, "c2pnb176v1",
+        "gls254", "curve2251", /* series: curves */
+        "P-256"
+    };
     static const struct {
         int selection;
         const char *structure;

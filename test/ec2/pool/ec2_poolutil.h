@@ -5,13 +5,14 @@
 
 /*
  * What the tests of the pools and of faults share.  A program that links with
- * this has its allocator, madvise() and munmap() watched.  Linux only.
+ * this has madvise() and munmap() watched.  Linux only.
  */
 
 #ifndef OSSL_TEST_EC2_POOLUTIL_H
 #define OSSL_TEST_EC2_POOLUTIL_H
 
 #include "ec2_testutil.h"
+#include "ec2_heaputil.h"
 #include "ec2/runtime/generation.h"
 #include <sys/types.h>
 #include <openssl/rand.h>
@@ -88,13 +89,11 @@ typedef int EC2P_DRAW_FN(unsigned char *out, size_t len,
     const unsigned char *additional, size_t additional_len);
 void ec2p_on_draw(OSSL_LIB_CTX *libctx, EC2P_DRAW_FN *fn);
 
-/* If set, these come first.  Returning 0 fails the call. */
-extern int (*ec2p_on_malloc)(void);
+/* If set, this comes first.  Returning 0 fails the call. */
 extern int (*ec2p_on_madvise)(int advice);
 /* Makes madvise() succeed and do nothing, as in an emulator. */
 extern int ec2p_ignore_advice;
 
-size_t ec2p_heap_bytes(void);
 /* Of pages that are wiped on fork and left out of core dumps, in all threads. */
 size_t ec2p_mapped_bytes(void);
 /* The same, less the default context's scratch. */

@@ -9,7 +9,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 #include <sys/stat.h>
-#include <openssl/ec2.h>
+#include <openssl/ec2.h> /* series: pool-api */
 #include <openssl/evp.h>
 
 /* A stand-in for the vDSO's getrandom(), which leaves the generation where the kernel's does. */
@@ -127,6 +127,7 @@ static int test_entropy_of_refill(int i)
         && TEST_size_t_eq(entropy_len, i == 0 ? 32 : 48));
 }
 
+/* series: begin pool-api */
 static int info_says(const char *pool, const char *reason, const char *signal)
 {
     EVP_PKEY *key = EVP_EC_gen(OBJ_nid2sn(CURVE));
@@ -137,25 +138,28 @@ static int info_says(const char *pool, const char *reason, const char *signal)
     EVP_PKEY_free(key);
     return ok;
 }
+/* series: end */
 
 static int test_no_signal(int i)
 {
     EC_KEY *key;
     size_t size;
-    int ok;
+    int ok = 1;
 
     EC2P_NEED_POOL();
     key = start(i, EC2_POOL_AUTO);
     size = ec2p_batch_size(key);
-    ok = info_says("auto", "load", "kernel");
+    ok = info_says("auto", "load", "kernel"); /* series: pool-api */
     ossl_ec2_signal_set(&missed);
     ec2p_wait(100 * MILLISECOND);
-    return ec2p_finish(ok
-        && TEST_int_eq(ec2p_load(key, KIND(i), size + 2, 0), KIND(i) == EC2_TASK_SIGN ? 0 : 2)
-        && info_says("off", "snapshot", "none")
+    ok = ok && TEST_int_eq(ec2p_load(key, KIND(i), size + 2, 0), KIND(i) == EC2_TASK_SIGN ? 0 : 2);
+    /* series: begin pool-api */
+    ok = ok && info_says("off", "snapshot", "none")
         && TEST_true(OSSL_EC2_set_pool_mode(OSSL_EC2_POOL_ON))
         && TEST_int_eq(OSSL_EC2_get_pool_mode(), OSSL_EC2_POOL_ON)
-        && TEST_int_eq(ec2p_load(key, KIND(i), size + 2, 0), 2) && info_says("on", "load", "none"));
+        && TEST_int_eq(ec2p_load(key, KIND(i), size + 2, 0), 2) && info_says("on", "load", "none");
+    /* series: end */
+    return ec2p_finish(ok);
 }
 
 /* Finding the signal, with files in place of the devices */
@@ -228,7 +232,7 @@ static int test_real_reseed(void)
 
     EC2P_NEED_POOL();
     if (getenv("EC2_TEST_RESEED") == NULL)
-        return TEST_skip("this takes up to two minutes; make test-reseed runs it");
+        return TEST_skip("this takes up to two minutes; EC2_TEST_RESEED=1 runs it");
     ossl_ec2_signal_set(NULL);
     if (ossl_ec2_signal()->getrandom == NULL)
         return TEST_skip("this system's signal is %s, not vmgenid", ossl_ec2_signal()->name);

@@ -116,10 +116,10 @@ static int helper_helps(const FIXTURE *f)
 {
     int tries;
 
-    for (tries = 0; tries < 100000 && ossl_ec2_helper_parts(ossl_ec2_helper_slot(f->libctx)->helper) < 3; tries++)
+    for (tries = 0; tries < 100000 && ossl_ec2_helper_parts(ossl_ec2_workers(f->libctx)->helper) < 3; tries++)
         if (!verdicts_are_right(f, 1))
             return 0;
-    return ossl_ec2_helper_parts(ossl_ec2_helper_slot(f->libctx)->helper) >= 3;
+    return ossl_ec2_helper_parts(ossl_ec2_workers(f->libctx)->helper) >= 3;
 }
 
 static int only_when_allowed(int i)
@@ -128,13 +128,13 @@ static int only_when_allowed(int i)
     FIXTURE f;
     int threads, tries;
     int ok = set_up(&f, nids[i]) && TEST_true(verdicts_are_right(&f, 10))
-        && TEST_ptr_null(ossl_ec2_helper_slot(f.libctx)->helper)
+        && TEST_ptr_null(ossl_ec2_workers(f.libctx)->helper)
         && TEST_true(OSSL_set_max_threads(f.libctx, 1));
 
     if (nids[i] == NID_sect233r1)
-        return tear_down(&f, ok && TEST_true(verdicts_are_right(&f, 10)) && TEST_ptr_null(ossl_ec2_helper_slot(f.libctx)->helper));
+        return tear_down(&f, ok && TEST_true(verdicts_are_right(&f, 10)) && TEST_ptr_null(ossl_ec2_workers(f.libctx)->helper));
     ok = ok && TEST_true(helper_helps(&f))
-        && TEST_size_t_eq(ossl_ec2_helper_slot(f.libctx)->busy, 0);
+        && TEST_size_t_eq(ossl_ec2_workers(f.libctx)->busy, 0);
     threads = count_threads();
     tear_down(&f, ok);
     /* A thread that has been joined may stay listed for a moment. */
@@ -181,8 +181,8 @@ static int contention_and_fork(void)
 
         if (child == 0) {
             alarm(60);
-            ok = ossl_ec2_helper_parts(ossl_ec2_helper_slot(f.libctx)->helper) == 0 && verdicts_are_right(&f, 3);
-            ossl_ec2_helper_free(ossl_ec2_helper_slot(f.libctx)->helper);
+            ok = ossl_ec2_helper_parts(ossl_ec2_workers(f.libctx)->helper) == 0 && verdicts_are_right(&f, 3);
+            ossl_ec2_helper_free(ossl_ec2_workers(f.libctx)->helper);
             _exit(!ok);
         }
         ok = TEST_int_eq(waitpid(child, &status, 0), child) && TEST_int_eq(status, 0);

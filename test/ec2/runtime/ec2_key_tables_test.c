@@ -5,7 +5,8 @@
 
 /* The tables of public keys in steady use. */
 
-#include "../pool/ec2_poolutil.h"
+#include "ec2_testutil.h"
+#include "ec2_heaputil.h"
 #include "ec2/curve/point.h"
 #include "ec2/runtime/key_tables.h"
 #include <pthread.h>

@@ -47,7 +47,7 @@ static int start_helper(void)
 {
     start_verifying(EC2_POOL_AUTO);
     return TEST_true(OSSL_set_max_threads(NULL, 2)) && TEST_true(verify())
-        && TEST_ptr(ossl_ec2_helper_slot(NULL)->helper);
+        && TEST_ptr(ossl_ec2_workers(NULL)->helper);
 }
 
 static int stop;
@@ -124,8 +124,8 @@ static int restarting_child(int unused)
     if (!start_helper())
         return 0;
     usleep(300000);
-    parts = ossl_ec2_helper_parts(ossl_ec2_helper_slot(NULL)->helper);
-    while (ossl_ec2_helper_parts(ossl_ec2_helper_slot(NULL)->helper) == parts)
+    parts = ossl_ec2_helper_parts(ossl_ec2_workers(NULL)->helper);
+    while (ossl_ec2_helper_parts(ossl_ec2_workers(NULL)->helper) == parts)
         if (!TEST_true(verify()))
             return 0;
     return 1;

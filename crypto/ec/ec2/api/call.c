@@ -7,11 +7,12 @@
 #include <limits.h>
 #include <stdlib.h>
 #include "internal/cryptlib.h"
-#include "../../ec2_batch.h"
+#include "../../ec2_batch.h" /* series: pool */
 #include "../curve/batch_plan.h"
 #include "../kernel/wipe.h"
 #include "../method/group.h"
 #include "../method/precompute.h"
+#include "../runtime/libctx.h"
 #include "../runtime/random.h"
 #include "../runtime/settings.h"
 #include "../runtime/threads.h"
@@ -251,7 +252,7 @@ static int settle_singly(const EC2_CALL *call)
     int *status = call->status, all = 1;
     size_t i;
 
-    ossl_ec2_pool_bypass(1);
+    ossl_ec2_pool_bypass(1); /* series: pool */
     for (i = 0; i < call->count; all &= status[i++] == 1) {
         if (status[i] != PENDING) {
             /* The one failure that a worker settles */
@@ -274,7 +275,7 @@ static int settle_singly(const EC2_CALL *call)
             ctx = NULL;
         }
     }
-    ossl_ec2_pool_bypass(0);
+    ossl_ec2_pool_bypass(0); /* series: pool */
     EVP_PKEY_CTX_free(ctx);
     return all;
 }

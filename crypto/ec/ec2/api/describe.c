@@ -3,53 +3,30 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
-/* The pool's switches, and OSSL_EC2_info(). */
+/* Which code serves a key. */
 
 #include "resolve.h"
 #include <openssl/ec2.h>
 #include "internal/cryptlib.h"
-#include "../../ec2_batch.h"
+#include "../../ec2_batch.h" /* series: pool-api */
 #include "../method/group.h"
-#include "../runtime/generation.h"
+#include "../runtime/generation.h" /* series: pool-api */
 #include "../runtime/settings.h"
 
+typedef struct {
+    const char *backend, *isa, *split, *reason, *single_isa;
+    const char *pool, *pool_reason, *signal; /* series: pool-api */
+} PATH;
+
+/* series: begin pool-api */
 static const struct {
-    int constant;
     const char *name, *meaning;
 } modes[] = {
-    [EC2_POOL_OFF] = { OSSL_EC2_POOL_OFF, "off", "it is switched off" },
-    [EC2_POOL_AUTO] = { OSSL_EC2_POOL_AUTO, "auto", "it serves only a thread under load" },
-    [EC2_POOL_ALWAYS] = { OSSL_EC2_POOL_ALWAYS, "always", "the load rule is switched off" },
-    [EC2_POOL_ON] = { OSSL_EC2_POOL_ON, "on", "it serves a thread under load, even with no snapshot signal" },
+    [EC2_POOL_OFF] = { "off", "it is switched off" },
+    [EC2_POOL_AUTO] = { "auto", "it serves only a thread under load" },
+    [EC2_POOL_ALWAYS] = { "always", "the load rule is switched off" },
+    [EC2_POOL_ON] = { "on", "it serves a thread under load, even with no snapshot signal" },
 };
-
-int OSSL_EC2_set_pool_mode(int mode)
-{
-    size_t i;
-
-    for (i = 0; i < OSSL_NELEM(modes); i++) {
-        if (modes[i].constant == mode) {
-            ossl_ec2_set_pool_mode((EC2_POOL_MODE)i);
-            return 1;
-        }
-    }
-    ERR_raise(ERR_LIB_EC, EC_R_INVALID_ARGUMENT);
-    return 0;
-}
-
-int OSSL_EC2_get_pool_mode(void)
-{
-    return modes[ossl_ec2_pool_mode()].constant;
-}
-
-void OSSL_EC2_flush_pools(void)
-{
-    ossl_ec2_pool_flush();
-}
-
-typedef struct {
-    const char *backend, *isa, *split, *reason, *single_isa, *pool, *pool_reason, *signal;
-} PATH;
 
 static void describe_pool(PATH *path, const EC_KEY *key, const EC2_CURVE *curve)
 {
@@ -62,15 +39,19 @@ static void describe_pool(PATH *path, const EC_KEY *key, const EC2_CURVE *curve)
     path->pool_reason = modes[mode].meaning;
     path->signal = ossl_ec2_signal()->name;
 }
+/* series: end */
 
 static void describe(PATH *path, const EC_KEY *key)
 {
     EC2_VIEW view;
     EC2_JOB job;
 
-    path->backend = path->isa = path->split = path->single_isa = path->signal = "none";
+    path->backend = path->isa = path->split = path->single_isa = "none";
+    /* series: begin pool-api */
+    path->signal = "none";
     path->pool = "off";
     path->pool_reason = "there are no batches";
+    /* series: end */
     if (key == NULL || key->group == NULL) {
         path->reason = "the default provider's EC code does not serve this key";
     } else if (EC_GROUP_get_field_type(key->group) != NID_X9_62_characteristic_two_field) {
@@ -93,7 +74,7 @@ static void describe(PATH *path, const EC_KEY *key)
             path->reason = ossl_ec2_backend() == EC2_BACKEND_AUTO
                 ? "it is the fastest that this CPU runs"
                 : "OPENSSL_EC2_BACKEND names it";
-            describe_pool(path, key, view.e.curve);
+            describe_pool(path, key, view.e.curve); /* series: pool-api */
         }
     }
 }
@@ -127,12 +108,14 @@ const char *OSSL_EC2_info(OSSL_LIB_CTX *libctx, const char *propq, EVP_PKEY *key
         return path.reason;
     case OSSL_EC2_INFO_SINGLE_ISA:
         return path.single_isa;
+    /* series: begin pool-api */
     case OSSL_EC2_INFO_POOL:
         return path.pool;
     case OSSL_EC2_INFO_POOL_REASON:
         return path.pool_reason;
     case OSSL_EC2_INFO_SNAPSHOT_SIGNAL:
         return path.signal;
+        /* series: end */
     }
     ERR_raise(ERR_LIB_EC, EC_R_INVALID_ARGUMENT);
     return NULL;

@@ -60,7 +60,7 @@ static void keygen_batch(EC2_WORKER *w, const EC2_REQUEST *requests, size_t coun
     EC_KEY *key;
     size_t i;
 
-    if (!ossl_ec2_random_scalars(call->resolver.libctx, &w->job, count, 0))
+    if (!ossl_ec2_random_keys(call->resolver.libctx, &w->job, count))
         return;
     ossl_ec2_keygen(&w->job, count);
     for (i = 0; i < count; i++) {

@@ -6,7 +6,7 @@
 /* What this file cannot take goes to the stock code, which comes back for its multiplications. */
 
 #include "key_pair.h"
-#include "../../ec2_batch.h"
+#include "../../ec2_batch.h" /* series: pool */
 #include "../kernel/wipe.h"
 #include "../runtime/random.h"
 #include "../runtime/settings.h"
@@ -83,7 +83,7 @@ static int generate_singly(const EC_KEY *key, const EC2_CURVE *curve, EC2_ITEM *
 
     ossl_ec2_single(&e, curve);
     ossl_ec2_job_of_one(&job, item, &e);
-    if (!(ossl_ec2_random_is_stock(key->libctx) ? ossl_ec2_random_scalars(key->libctx, &job, 1, 0)
+    if (!(ossl_ec2_random_is_stock(key->libctx) ? ossl_ec2_random_keys(key->libctx, &job, 1)
                                                 : stock_scalar(key, &curve->n, &item->k))
         || !ossl_ec2_job_for_generator(key->libctx, &job, item, &e))
         return 0;
@@ -94,19 +94,20 @@ static int generate_singly(const EC_KEY *key, const EC2_CURVE *curve, EC2_ITEM *
 /* Not inlined, since the stock code's way back here leaves no room for its frame. */
 static EC2_NOINLINE int generate(EC_KEY *key, const EC2_CURVE *curve)
 {
-    const EC2_POOL_USER user = { key->libctx, curve, key->flags };
-    EC2_POOL *pool;
     EC2_ITEM item;
+    /* series: begin pool */
+    const EC2_POOL_USER user = { key->libctx, curve, key->flags };
     uint64_t *const parts[] = { item.k.w, item.p.x.w, item.p.y.w };
-    int ok;
+    EC2_POOL *pool;
+    /* series: end */
+    int ok = 0;
 
     item.p.infinity = 0;
-    ok = (ossl_ec2_pool_take(&user, EC2_TASK_KEYGEN, parts, &pool)
-             || generate_singly(key, curve, &item))
-        && ossl_ec2_key_set(key, curve, &item.k, &item.p);
+    ok = ossl_ec2_pool_take(&user, EC2_TASK_KEYGEN, parts, &pool); /* series: pool */
+    ok = (ok || generate_singly(key, curve, &item)) && ossl_ec2_key_set(key, curve, &item.k, &item.p);
     ec2_wipe(&item, sizeof(item));
     ossl_ec2_wipe_stack_and_registers();
-    ossl_ec2_pool_served(pool);
+    ossl_ec2_pool_served(pool); /* series: pool */
     return ok;
 }
 

@@ -7,7 +7,7 @@
 
 #include "signing.h"
 #include "crypto/bn.h"
-#include "../../ec2_batch.h"
+#include "../../ec2_batch.h" /* series: pool */
 #include "../kernel/wipe.h"
 #include "../runtime/random.h"
 #include "../runtime/settings.h"
@@ -59,7 +59,7 @@ static int choose_nonce(const EC_KEY *key, const EC2_CURVE *curve, EC2_SCALAR *k
     return 1;
 }
 
-/* Computes what a pool would hold.  A nonce of 0 gives r = 0, and is retried. */
+/* Computes r and the inverse of the nonce.  A nonce of 0 gives r = 0, and is retried. */
 static EC2_NOINLINE int prepare_singly(const EC_KEY *key, const EC2_CURVE *curve,
     SECRETS *secrets, EC2_SCALAR *r, const unsigned char *digest, int len)
 {
@@ -98,30 +98,32 @@ static ECDSA_SIG *sig_new(const EC2_MODULUS *n, const EC2_SCALAR *r,
 static int sign_with(const EC_KEY *key, const EC2_CURVE *curve, SECRETS *secrets,
     const unsigned char *digest, int len, EC2_SCALAR *r, EC2_SCALAR *s)
 {
+    /* series: begin pool */
     const EC2_POOL_USER user = { key->libctx, curve, key->flags };
     uint64_t *const parts[] = { secrets->inverse.w, r->w };
-    EC2_POOL *pool = NULL;
-    int attempts, all_pooled = 1, ok = 0;
+    EC2_POOL *pool;
+    /* series: end */
+    int attempts, ok = 0;
 
-    /* The digest is fixed before the pool looks at its clocks and its signal. */
     ossl_ec2_ecdsa_digest(&curve->n, &secrets->z, digest, len);
+    /* series: begin pool */
+    /* The digest is fixed before the pool looks at its clocks and its signal. */
+    if (ossl_ec2_pool_take(&user, EC2_TASK_SIGN, parts, &pool)
+        && ossl_ec2_ecdsa_sign(&curve->n, s, &secrets->inverse, r, &secrets->d, &secrets->z)) {
+        /* A refill has wiped its own stack. */
+        ossl_ec2_wipe_frames_and_registers();
+        return 1;
+    }
+    /* series: end */
     for (attempts = 0; !ok && attempts < MAX_SIGN_ATTEMPTS; attempts++) {
-        if (!ossl_ec2_pool_take(&user, EC2_TASK_SIGN, parts, &pool)) {
-            all_pooled = 0;
-            if (!prepare_singly(key, curve, secrets, r, digest, len))
-                break;
-        }
+        if (!prepare_singly(key, curve, secrets, r, digest, len))
+            break;
         ok = ossl_ec2_ecdsa_sign(&curve->n, s, &secrets->inverse, r, &secrets->d, &secrets->z);
     }
     if (!ok && attempts == MAX_SIGN_ATTEMPTS)
         ERR_raise(ERR_LIB_EC, EC_R_TOO_MANY_RETRIES);
-    /* A refill has wiped its own stack. */
-    if (all_pooled) {
-        ossl_ec2_wipe_frames_and_registers();
-    } else {
-        ossl_ec2_wipe_stack_and_registers();
-        ossl_ec2_pool_served(pool);
-    }
+    ossl_ec2_wipe_stack_and_registers();
+    ossl_ec2_pool_served(pool); /* series: pool */
     return ok;
 }
 

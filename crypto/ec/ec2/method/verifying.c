@@ -29,12 +29,13 @@ static int verify_var(const EC_KEY *key, const EC2_CURVE *curve,
     if (digest == NULL || len < 0 || !ossl_ec2_load_public_var(&e, &item->p, key))
         return OSSL_EC2_DECLINED;
     ossl_ec2_tables_find_public(ossl_ec2_tables(key->libctx), &e, 1);
-    e.key_table = ossl_ec2_key_table_borrow_var(ossl_ec2_key_tables_home(key->libctx), &e, &item->p);
+    e.key_table = ossl_ec2_key_table_borrow_var(ossl_ec2_key_tables_home(key->libctx), &e, &item->p); /* series: key-tables */
     ossl_ec2_find_workspace(key->libctx, &e);
     ossl_ec2_ecdsa_digest(&curve->n, &item->z, digest, len);
     ossl_ec2_job_of_one(&job, item, &e);
-    ossl_ec2_helper_verify_var(key->libctx, ossl_ec2_helper_slot(key->libctx), &job);
-    ossl_ec2_key_table_return(e.key_table);
+    if (!ossl_ec2_helper_verify_var(key->libctx, ossl_ec2_workers(key->libctx), &job)) /* series: helper */
+        ossl_ec2_ecdsa_verify_var(&job, NULL, 1);
+    ossl_ec2_key_table_return(e.key_table); /* series: key-tables */
     return item->verdict >= 0 ? item->verdict : OSSL_EC2_DECLINED;
 }
 

@@ -19,9 +19,9 @@
 
 #ifdef OPENSSL_NO_DEFAULT_THREAD_POOL
 
-void ossl_ec2_helper_verify_var(OSSL_LIB_CTX *libctx, EC2_WORKERS *workers, const EC2_JOB *job)
+int ossl_ec2_helper_verify_var(OSSL_LIB_CTX *libctx, EC2_WORKERS *workers, const EC2_JOB *job)
 {
-    ossl_ec2_ecdsa_verify_var(job, NULL, 1);
+    return 0;
 }
 
 void ossl_ec2_helper_end(EC2_HELPER *helper)
@@ -251,7 +251,7 @@ static EC2_NOINLINE int verify_with_var(EC2_HELPER *helper, const EC2_JOB *job)
     return ossl_ec2_sum_end_var(&sum);
 }
 
-void ossl_ec2_helper_verify_var(OSSL_LIB_CTX *libctx, EC2_WORKERS *workers, const EC2_JOB *job)
+int ossl_ec2_helper_verify_var(OSSL_LIB_CTX *libctx, EC2_WORKERS *workers, const EC2_JOB *job)
 {
     /* With the pool off, an ordinary call makes no system call that stock would not. */
     const int reserved = workers != NULL && ossl_ec2_plan_second_thread(&job->batch.single)
@@ -261,10 +261,9 @@ void ossl_ec2_helper_verify_var(OSSL_LIB_CTX *libctx, EC2_WORKERS *workers, cons
 
     if (helper != NULL)
         *job->verdicts = verify_with_var(helper, job);
-    else
-        ossl_ec2_ecdsa_verify_var(job, NULL, 1);
     if (reserved)
         ossl_ec2_quota_release(&workers->busy, 1);
+    return helper != NULL;
 }
 
 uint64_t ossl_ec2_helper_parts(const EC2_HELPER *helper)

@@ -10,18 +10,12 @@
 
 #include <openssl/types.h>
 #include "../scheme/job.h"
-#include "atomic.h"
+#include "workers.h"
 
 typedef struct ec2_helper_st EC2_HELPER;
 
-/* A context's threads. */
-typedef struct {
-    EC2_HELPER *TSAN_QUALIFIER helper;
-    TSAN_QUALIFIER size_t busy; /* see quota.h */
-} EC2_WORKERS;
-
-/* Verifies a job of one item, on two threads where that is allowed and faster. */
-void ossl_ec2_helper_verify_var(OSSL_LIB_CTX *libctx, EC2_WORKERS *workers, const EC2_JOB *job);
+/* Verifies a job of one item on two threads.  Returns 0 unless that is allowed and faster. */
+int ossl_ec2_helper_verify_var(OSSL_LIB_CTX *libctx, EC2_WORKERS *workers, const EC2_JOB *job);
 /* Ends the thread now, unless it is in use.  The next verification may start another. */
 void ossl_ec2_helper_end(EC2_HELPER *helper);
 void ossl_ec2_helper_free(EC2_HELPER *helper);

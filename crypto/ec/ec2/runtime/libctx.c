@@ -21,16 +21,18 @@ DEFINE_LIST_OF(thread, THREAD);
 
 typedef struct {
     EC2_TABLES *tables;
-    EC2_KEY_TABLES *TSAN_QUALIFIER key_tables;
-    EC2_WORKERS workers;
-    EC2_SCRATCH scratch;
+    EC2_KEY_TABLES *TSAN_QUALIFIER key_tables; /* series: key-tables */
+    EC2_WORKERS workers; /* series: api */
+    EC2_SCRATCH scratch; /* series: pool */
     CRYPTO_RWLOCK *lock; /* for the list, and for making the key */
     /* Keys are scarce, so only a context that uses these curves takes one. */
     TSAN_QUALIFIER int has_key;
     CRYPTO_THREAD_LOCAL key;
     /* Freeing a context runs only the calling thread's stop handlers. */
     OSSL_LIST(thread) threads;
+    /* series: begin pool */
     TSAN_QUALIFIER size_t calls[]; /* for each built-in curve */
+    /* series: end */
 } CONTEXT;
 
 static CONTEXT *context_of(OSSL_LIB_CTX *libctx)
@@ -40,9 +42,11 @@ static CONTEXT *context_of(OSSL_LIB_CTX *libctx)
 
 void *ossl_ec2_context_new(OSSL_LIB_CTX *libctx)
 {
-    CONTEXT *context = OPENSSL_zalloc(sizeof(*context) + ossl_ec2_curve_count * sizeof(*context->calls));
+    size_t size = sizeof(CONTEXT);
+    CONTEXT *context;
 
-    if (context == NULL)
+    size += ossl_ec2_curve_count * sizeof(*context->calls); /* series: pool */
+    if ((context = OPENSSL_zalloc(size)) == NULL)
         return NULL;
     context->tables = ossl_ec2_tables_new();
     context->lock = CRYPTO_THREAD_lock_new();
@@ -55,8 +59,8 @@ void *ossl_ec2_context_new(OSSL_LIB_CTX *libctx)
 
 static void thread_free(THREAD *thread)
 {
-    if (thread != NULL && thread->own.pools != NULL)
-        thread->own.pools_free(thread->own.pools);
+    if (thread != NULL && thread->own.pools != NULL) /* series: pool */
+        thread->own.pools_free(thread->own.pools); /* series: pool */
     OPENSSL_clear_free(thread, sizeof(*thread));
 }
 
@@ -67,7 +71,7 @@ void ossl_ec2_context_free(void *data)
 
     if (context == NULL)
         return;
-    ossl_ec2_helper_free(context->workers.helper);
+    ossl_ec2_helper_free(context->workers.helper); /* series: helper */
     if (context->has_key) {
         ossl_init_thread_deregister(context);
         CRYPTO_THREAD_cleanup_local(&context->key);
@@ -76,19 +80,21 @@ void ossl_ec2_context_free(void *data)
         ossl_list_thread_remove(&context->threads, thread);
         thread_free(thread);
     }
-    ossl_ec2_scratch_free(&context->scratch);
-    ossl_ec2_key_tables_free(context->key_tables);
+    ossl_ec2_scratch_free(&context->scratch); /* series: pool */
+    ossl_ec2_key_tables_free(context->key_tables); /* series: key-tables */
     ossl_ec2_tables_free(context->tables);
     CRYPTO_THREAD_lock_free(context->lock);
     OPENSSL_free(context);
 }
 
+/* series: begin key-tables */
 EC2_KEY_TABLES *TSAN_QUALIFIER *ossl_ec2_key_tables_home(OSSL_LIB_CTX *libctx)
 {
     CONTEXT *context = context_of(libctx);
 
     return context != NULL ? &context->key_tables : NULL;
 }
+/* series: end */
 
 EC2_TABLES *ossl_ec2_tables(OSSL_LIB_CTX *libctx)
 {
@@ -97,13 +103,16 @@ EC2_TABLES *ossl_ec2_tables(OSSL_LIB_CTX *libctx)
     return context != NULL ? context->tables : NULL;
 }
 
-EC2_WORKERS *ossl_ec2_helper_slot(OSSL_LIB_CTX *libctx)
+/* series: begin api */
+EC2_WORKERS *ossl_ec2_workers(OSSL_LIB_CTX *libctx)
 {
     CONTEXT *context = context_of(libctx);
 
     return context != NULL ? &context->workers : NULL;
 }
+/* series: end */
 
+/* series: begin helper */
 void ossl_ec2_end_helper(OSSL_LIB_CTX *libctx)
 {
     CONTEXT *context = context_of(libctx);
@@ -111,7 +120,9 @@ void ossl_ec2_end_helper(OSSL_LIB_CTX *libctx)
     if (context != NULL)
         ossl_ec2_helper_end(tsan_ld_acq(&context->workers.helper));
 }
+/* series: end */
 
+/* series: begin pool */
 EC2_SCRATCH *ossl_ec2_scratch(OSSL_LIB_CTX *libctx)
 {
     CONTEXT *context = context_of(libctx);
@@ -126,6 +137,7 @@ int ossl_ec2_count_call(OSSL_LIB_CTX *libctx, const EC2_CURVE *curve, size_t cal
     return context != NULL
         && tsan_counter(&context->calls[curve->id]) + 1 >= calls;
 }
+/* series: end */
 
 /* After a fork the list holds dead threads, whose ids are reused: newest first. */
 static THREAD *find_by_id(CONTEXT *context, CRYPTO_THREAD_ID id)

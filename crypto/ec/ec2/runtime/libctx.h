@@ -10,23 +10,27 @@
 
 #include <openssl/types.h>
 #include "atomic.h"
-#include "helper.h"
-#include "key_tables.h"
-#include "scratch.h"
+#include "helper.h" /* series: helper */
+#include "key_tables.h" /* series: key-tables */
+#include "scratch.h" /* series: pool */
 #include "tables.h"
+#include "workers.h" /* series: api */
 
 /* Each of these returns NULL if memory is short, and raises no error. */
 
 EC2_TABLES *ossl_ec2_tables(OSSL_LIB_CTX *libctx);
-EC2_KEY_TABLES *TSAN_QUALIFIER *ossl_ec2_key_tables_home(OSSL_LIB_CTX *libctx);
-EC2_WORKERS *ossl_ec2_helper_slot(OSSL_LIB_CTX *libctx);
+EC2_KEY_TABLES *TSAN_QUALIFIER *ossl_ec2_key_tables_home(OSSL_LIB_CTX *libctx); /* series: key-tables */
+EC2_WORKERS *ossl_ec2_workers(OSSL_LIB_CTX *libctx); /* series: api */
 
+/* series: begin pool */
 EC2_SCRATCH *ossl_ec2_scratch(OSSL_LIB_CTX *libctx);
 /* Counts a call that no pool served.  Returns whether the curve has now had so many. */
 int ossl_ec2_count_call(OSSL_LIB_CTX *libctx, const EC2_CURVE *curve, size_t calls);
 
 typedef struct ec2_pools_st EC2_POOLS; /* see ../../ec2_batch.h */
+/* series: end */
 
+/* series: begin method */
 /* What random.c keeps while the thread's generator is a stock one. */
 typedef struct {
     int is_stock;
@@ -35,12 +39,13 @@ typedef struct {
     size_t left;
     unsigned char bytes[512]; /* drawn ahead, for blinds and seeds */
 } EC2_RANDOM_CACHE;
+/* series: end */
 
 /* Wiped and freed when the thread stops, or with the context. */
 typedef struct {
-    EC2_POOLS *pools;
-    void (*pools_free)(EC2_POOLS *pools);
-    EC2_RANDOM_CACHE random;
+    EC2_POOLS *pools; /* series: pool */
+    void (*pools_free)(EC2_POOLS *pools); /* series: pool */
+    EC2_RANDOM_CACHE random; /* series: method */
     unsigned char workspace[EC2_ALIGN + sizeof(EC2_WORKSPACE)];
 } EC2_THREAD;
 

@@ -12,9 +12,9 @@
 #include "crypto/rand.h"
 #include "internal/cryptlib.h"
 #include "../../../evp/evp_local.h"
-#include "generation.h"
+#include "generation.h" /* series: pool */
 #include "libctx.h"
-#include "os.h"
+#include "os.h" /* series: pool */
 #include "random.h"
 #include "settings.h"
 
@@ -146,22 +146,9 @@ int ossl_ec2_random_seed(OSSL_LIB_CTX *libctx, EC2_SEED *seed)
     return 1;
 }
 
-/*
- * The DRBG notices a fork only by its pid, and a snapshot not at all.  The kernel's
- * generator may notice one later than a device's counter does.
- */
-static int fresh_bytes(OSSL_LIB_CTX *libctx, unsigned char *out, size_t len)
+static int plain_bytes(OSSL_LIB_CTX *libctx, unsigned char *out, size_t len)
 {
-    EVP_RAND_CTX *drbg = RAND_get0_private(libctx);
-    unsigned char entropy[48];
-    const size_t from_kernel = 32;
-    const size_t from_cpu = ossl_ec2_signal()->counter != NULL ? sizeof(entropy) - from_kernel : 0;
-    const int ok = drbg != NULL && ossl_ec2_os_entropy(entropy, from_kernel)
-        && (from_cpu == 0 || ossl_ec2_os_cpu_entropy(entropy + from_kernel, from_cpu))
-        && EVP_RAND_generate(drbg, out, len, 0, 0, entropy, from_kernel + from_cpu);
-
-    ec2_wipe(entropy, sizeof(entropy));
-    return ok;
+    return draw(libctx, NULL, out, len);
 }
 
 /*
@@ -170,7 +157,8 @@ static int fresh_bytes(OSSL_LIB_CTX *libctx, unsigned char *out, size_t len)
  * Lemire's method (Fast Random Integer Generation in an Interval): the high half
  * of word * range is uniform once low halves below 2^64 mod range are rejected.
  */
-int ossl_ec2_random_scalars(OSSL_LIB_CTX *libctx, const EC2_JOB *job, size_t count, int fresh)
+static int draw_scalars(OSSL_LIB_CTX *libctx, const EC2_JOB *job, size_t count,
+    int (*source)(OSSL_LIB_CTX *, unsigned char *, size_t))
 {
     const EC2_MODULUS *n = &job->batch.single.curve->n;
     const size_t top = (n->bits - 1) / 64, size = (top + 1) * sizeof(uint64_t);
@@ -180,11 +168,10 @@ int ossl_ec2_random_scalars(OSSL_LIB_CTX *libctx, const EC2_JOB *job, size_t cou
     int fruitless = 0;
     size_t i, j;
 
-    for (; count > 0 && fruitless++ < MAX_FRUITLESS_DRAWS; fresh = 0) {
+    for (; count > 0 && fruitless++ < MAX_FRUITLESS_DRAWS; source = plain_bytes) {
         const size_t candidates = count;
 
-        if (fresh ? !fresh_bytes(libctx, (unsigned char *)words, candidates * size)
-                  : !draw(libctx, NULL, words, candidates * size))
+        if (!source(libctx, (unsigned char *)words, candidates * size))
             break;
         EC2_SECRET(words, candidates * size);
         for (i = 0; i < candidates; i++) {
@@ -205,3 +192,33 @@ int ossl_ec2_random_scalars(OSSL_LIB_CTX *libctx, const EC2_JOB *job, size_t cou
     }
     return count == 0 || raise_failure();
 }
+
+int ossl_ec2_random_keys(OSSL_LIB_CTX *libctx, const EC2_JOB *job, size_t count)
+{
+    return draw_scalars(libctx, job, count, plain_bytes);
+}
+
+/* series: begin pool */
+/*
+ * The DRBG notices a fork only by its pid, and a snapshot not at all.  The kernel's
+ * generator may notice one later than a device's counter does.
+ */
+static int fresh_bytes(OSSL_LIB_CTX *libctx, unsigned char *out, size_t len)
+{
+    EVP_RAND_CTX *drbg = RAND_get0_private(libctx);
+    unsigned char entropy[48];
+    const size_t from_kernel = 32;
+    const size_t from_cpu = ossl_ec2_signal()->counter != NULL ? sizeof(entropy) - from_kernel : 0;
+    const int ok = drbg != NULL && ossl_ec2_os_entropy(entropy, from_kernel)
+        && (from_cpu == 0 || ossl_ec2_os_cpu_entropy(entropy + from_kernel, from_cpu))
+        && EVP_RAND_generate(drbg, out, len, 0, 0, entropy, from_kernel + from_cpu);
+
+    ec2_wipe(entropy, sizeof(entropy));
+    return ok;
+}
+
+int ossl_ec2_random_scalars(OSSL_LIB_CTX *libctx, const EC2_JOB *job, size_t count, int fresh)
+{
+    return draw_scalars(libctx, job, count, fresh ? fresh_bytes : plain_bytes);
+}
+/* series: end */

@@ -21,10 +21,11 @@ int ossl_ec2_random_seed(OSSL_LIB_CTX *libctx, EC2_SEED *seed);
 /* Random elements, for ../curve/mul.h. */
 int ossl_ec2_random_blinds(OSSL_LIB_CTX *libctx, const EC2_FIELD *field, EC2_ELEMENT *blinds,
     size_t count);
-/*
- * Draws job->k uniformly from [1, n - 1], and overwrites job->p.  |fresh| mixes in
- * the kernel's entropy, and needs a stock DRBG.
- */
+/* Draws job->k uniformly from [1, n - 1], and overwrites job->p. */
+int ossl_ec2_random_keys(OSSL_LIB_CTX *libctx, const EC2_JOB *job, size_t count);
+/* series: begin pool */
+/* The same, but |fresh| mixes in the kernel's entropy, and needs a stock DRBG. */
 int ossl_ec2_random_scalars(OSSL_LIB_CTX *libctx, const EC2_JOB *job, size_t count, int fresh);
+/* series: end */
 
 #endif

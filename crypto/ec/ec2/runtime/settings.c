@@ -6,6 +6,7 @@
 #include "crypto/ec2.h"
 #include "internal/cryptlib.h"
 #include "internal/thread_once.h"
+#include "../curve/batch_plan.h" /* series: batch */
 #include "../curve/plan.h"
 #include "atomic.h"
 #include "settings.h"
@@ -16,6 +17,7 @@
 
 static CRYPTO_ONCE config_once = CRYPTO_ONCE_STATIC_INIT;
 static TSAN_QUALIFIER int is_read, backend_setting, cpu_found, cpu_setting;
+static TSAN_QUALIFIER int pool_setting; /* series: pool */
 static TSAN_QUALIFIER unsigned int epoch;
 
 /* OPENSSL_ia32cap and OPENSSL_armcap have been applied to these bits. */
@@ -48,7 +50,7 @@ static int says(const char *value, const char *word)
 DEFINE_RUN_ONCE_STATIC(read_config)
 {
     const char *backend = ossl_safe_getenv("OPENSSL_EC2_BACKEND");
-    const char *pool = ossl_safe_getenv("OPENSSL_EC2_POOL");
+    const char *pool = ossl_safe_getenv("OPENSSL_EC2_POOL"); /* series: pool */
 
     if (says(backend, "legacy"))
         backend_setting = EC2_BACKEND_LEGACY;
@@ -59,6 +61,7 @@ DEFINE_RUN_ONCE_STATIC(read_config)
     else
         backend_setting = EC2_BACKEND_AUTO;
 
+    /* series: begin pool */
     /* A misspelt "off" must not leave the pool on. */
     if (pool == NULL || *pool == '\0' || says(pool, "auto"))
         pool_setting = EC2_POOL_AUTO;
@@ -66,13 +69,14 @@ DEFINE_RUN_ONCE_STATIC(read_config)
         pool_setting = EC2_POOL_ON;
     else
         pool_setting = says(pool, "always") ? EC2_POOL_ALWAYS : EC2_POOL_OFF;
+    /* series: end */
 
     cpu_setting = cpu_found = (int)find_cpu();
     tsan_st_rel(&is_read, 1);
     return 1;
 }
 
-/* Should the first reading fail, zeros mean legacy code and no pool. */
+/* Should the first reading fail, zeros mean that only the legacy code runs. */
 static int get(TSAN_QUALIFIER int *setting)
 {
     return tsan_ld_acq(&is_read) || RUN_ONCE(&config_once, read_config)
@@ -97,6 +101,7 @@ void ossl_ec2_set_backend(int backend)
     set(&backend_setting, backend);
 }
 
+/* series: begin pool */
 EC2_POOL_MODE ossl_ec2_pool_mode(void)
 {
     return (EC2_POOL_MODE)get(&pool_setting);
@@ -106,6 +111,7 @@ void ossl_ec2_set_pool_mode(EC2_POOL_MODE mode)
 {
     set(&pool_setting, mode);
 }
+/* series: end */
 
 unsigned int ossl_ec2_cpu(void)
 {
@@ -131,3 +137,15 @@ void ossl_ec2_single(EC2_SINGLE *e, const EC2_CURVE *curve)
 {
     ec2_single_init(e, curve, ossl_ec2_plan_single_isa(ossl_ec2_cpu()));
 }
+
+/* series: begin batch */
+int ossl_ec2_pool_plan(EC2_JOB *job, const EC2_CURVE *curve)
+{
+    const int backends = ossl_ec2_backend();
+    EC2_SINGLE e;
+
+    ossl_ec2_single(&e, curve);
+    return backends != EC2_BACKEND_LEGACY
+        && ossl_ec2_plan_pool(&job->batch, &e, ossl_ec2_cpu(), backends);
+}
+/* series: end */

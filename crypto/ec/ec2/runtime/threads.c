@@ -36,7 +36,7 @@ static CRYPTO_THREAD_RETVAL share_main(void *arg)
 void ossl_ec2_threads_share(OSSL_LIB_CTX *libctx, size_t count, size_t least,
     EC2_SHARE_FN *fn, void *arg)
 {
-    EC2_WORKERS *workers = ossl_ec2_helper_slot(libctx);
+    EC2_WORKERS *workers = ossl_ec2_workers(libctx);
     const size_t reserved = workers != NULL && count / least >= 2
         ? ossl_ec2_quota_reserve(libctx, &workers->busy, count / least - 1)
         : 0;
