@@ -140,10 +140,10 @@ dist: ## Pack the last commit into dist/ec2-batch-REVISION.tar.gz
 	@tools/dist.sh
 
 .PHONY: patches
-patches: ## Export the project to dist/patches as a series of commits to OpenSSL
-	@$(FORKTOOL) export dist/patches
+patches: ## Export the project to dist/patches as a series of commits to OpenSSL: [WITHOUT=]
+	@$(FORKTOOL) export --without="$(WITHOUT)" dist/patches
 
-# More options for the Configure of check-patches and test-install.
+# More options for the Configure of check-patches, check-commits and test-install.
 CONFIGURE_OPTIONS =
 
 # The series is built outside its source tree, which the overlay never is.
@@ -168,6 +168,11 @@ check-patches: apply-patches ## Also build it, and run the EC tests and doc-nits
 	$(MAKE) -C $(SERIES_BUILD) test TESTS='$(SERIES_TESTS)' PROGRAMS="$$(perl \
 	    -I$(SERIES_BUILD) -Mconfigdata \
 	    -e 'print join " ", grep m{$(SERIES_PROGRAMS)}, @{$$unified_info{programs}}')"
+
+.PHONY: check-commits
+check-commits: patches ## Build each commit of the series, and run its tests: [STEPS=] [WITHOUT=]
+	+@$(FORKTOOL) check-commits --without="$(WITHOUT)" --only="$(STEPS)" \
+	    --programs='$(SERIES_PROGRAMS)' dist/patches dist/commits -- --strict-warnings $(CONFIGURE_OPTIONS)
 
 INSTALL_CASES = clone:destdir archive:prefix
 

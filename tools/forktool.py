@@ -13,7 +13,7 @@ import signal
 import sys
 from pathlib import Path
 
-from fork import export, releases, tarball
+from fork import commits, export, releases, tarball
 from fork.common import Failure, make, perl, require, say
 from fork.configure import configure
 from fork.refresh import refresh
@@ -101,6 +101,11 @@ def release_in_use() -> tarball.Tarball:
     return tarball.from_file(Path(file).expanduser()) if file else tarball.obtain()
 
 
+def check_commits_command(args: argparse.Namespace) -> None:
+    build = commits.Build(BuildTree(args.tree), args.options, args.programs)
+    commits.check(release_in_use(), args.series.resolve(), build, args.without, args.only)
+
+
 def parser() -> argparse.ArgumentParser:
     top = argparse.ArgumentParser(description=__doc__)
     commands = top.add_subparsers(dest="command", required=True)
@@ -125,8 +130,18 @@ def parser() -> argparse.ArgumentParser:
     command.set_defaults(run=lambda args: releases.pin(args.version, args.tarball, args.sha256))
 
     command = commands.add_parser("export", help="write the series of patches to OpenSSL")
+    command.add_argument("--without", type=str.split, default=[])
     command.add_argument("series", type=Path)
-    command.set_defaults(run=lambda args: export.export(release_in_use(), args.series))
+    command.set_defaults(run=lambda args: export.export(release_in_use(), args.series, args.without))
+
+    command = commands.add_parser("check-commits", help="build and test each commit of that series")
+    command.add_argument("--without", type=str.split, default=[])
+    command.add_argument("--only", type=str.split, default=[])
+    command.add_argument("--programs", default=".")
+    command.add_argument("series", type=Path)
+    command.add_argument("tree")
+    command.add_argument("options", nargs="*")
+    command.set_defaults(run=check_commits_command)
 
     command = commands.add_parser("apply", help="apply that series to pristine sources")
     command.add_argument("series", type=Path)

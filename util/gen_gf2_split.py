@@ -18,11 +18,11 @@ COMMANDS = {
     "tune": "bitslice.tune",  # series: bench
     "clmul": "clmul",  # series: clmul
     "lanes": "lanes",  # series: lanes
-    "curves": "descriptors",  # series: field
+    "curves": "descriptors",  # series: lanes
     "list": "curve_list",
     "parameters": "parameters",
     "named": "named",  # series: curves
-    "plans": "plans",  # series: field
+    "plans": "plans",  # series: lanes
     "tune-plans": "tune_plans",  # series: bench
 }
 

@@ -14,6 +14,7 @@
 
 #include <openssl/ec.h>
 #include <openssl/err.h>
+#include "crypto/ec2.h"
 #include "internal/thread_once.h"
 #include "ec2/curve/batch_plan.h"
 #include "ec2/kernel/wipe.h"
@@ -583,6 +584,11 @@ void ossl_ec2_pool_served(EC2_POOL *pool)
 
     if (pool != NULL && ossl_ec2_os_time(&now))
         pool->returned = now.boot;
+}
+
+void ossl_ec2_pool_flush(void)
+{
+    ossl_ec2_new_epoch();
 }
 
 void ossl_ec2_pool_stats(OSSL_LIB_CTX *libctx, EC2_POOL_STATS *stats)

@@ -29,6 +29,8 @@ typedef struct {
 int ossl_ec2_pool_take(const EC2_POOL_USER *user, EC2_TASK task, uint64_t *const parts[],
     EC2_POOL **pool);
 void ossl_ec2_pool_served(EC2_POOL *pool);
+/* No entry that any thread's pool holds now will be used. */
+void ossl_ec2_pool_flush(void);
 /* series: begin api */
 /* Between a call with 1 and its call with 0, this thread takes no entry. */
 void ossl_ec2_pool_bypass(int on);

@@ -17,14 +17,12 @@
 
 #include <openssl/ec.h>
 
-/* series: begin batch */
 /* The slot in each library context. */
 void *ossl_ec2_context_new(OSSL_LIB_CTX *libctx);
 void ossl_ec2_context_free(void *context);
-/* series: end */
 
-/* No entry that any thread's pool holds now will be used. */
-void ossl_ec2_pool_flush(void);
+/* Nothing that any thread has drawn ahead from a random generator will be used. */
+void ossl_ec2_new_epoch(void);
 /* series: begin helper */
 /* Ends the context's parked thread. */
 void ossl_ec2_end_helper(OSSL_LIB_CTX *libctx);
@@ -66,7 +64,7 @@ int ossl_ec_simple_inverse_mod_ord(const EC_GROUP *group, BIGNUM *r,
 int ossl_rand_is_replaced(OSSL_LIB_CTX *libctx);
 
 #else
-#define ossl_ec2_pool_flush() ((void)0)
+#define ossl_ec2_new_epoch() ((void)0)
 #endif
 
 #endif

@@ -70,7 +70,7 @@ void ec2t_legacy(int on);
 /* k * p by the legacy method; no point means the generator. */
 EC_POINT *ec2t_legacy_mul(const EC_GROUP *group, const BIGNUM *k, const EC_POINT *p);
 EC_POINT *ec2t_legacy_add(const EC_GROUP *group, const EC_POINT *p, const EC_POINT *q);
-/* By affine double-and-add, which trusts no order and has no bug at y = 0. */
+/* By affine double-and-add, which trusts no order. */
 EC_POINT *ec2t_plain_mul(const EC_GROUP *group, const BIGNUM *k, const EC_POINT *p);
 /* (0, sqrt(b)) */
 EC_POINT *ec2t_order_2_point(const EC_GROUP *group);

@@ -16,7 +16,7 @@ plan skip_all => "ec2-batch is not enabled in this build"
 my @programs = (
     "ec2_method_test",
     "ec2_pitfalls_test",
-    "ec2_custom_test",  # series: fuzz
+    "ec2_custom_test",
     "ec2_gf2m_test",  # series: gf2m
     "ec2_helper_test",  # series: helper
 );

@@ -18,7 +18,7 @@ plan skip_all => "only Linux has pools"
 my @programs = map { "ec2_${_}_test" } (
     qw(pool fork),
     qw(demand snapshot bypass threads settings unnamed),  # series: pool-tests
-    qw(fault process stack),  # series: host-tests
+    qw(fault process stack),  # series: helper
 );
 
 plan tests => scalar @programs;

@@ -5,31 +5,24 @@
 
 from __future__ import annotations
 
-import configparser
 import os
 import re
 import shutil
 import tempfile
-from dataclasses import dataclass, field
-from fnmatch import fnmatchcase
+import textwrap
+from collections.abc import Collection
 from pathlib import Path
 
-from . import hooks, overlay
+from . import citations, hooks, overlay, steps, symbols
 from .common import ROOT, Failure, run, say
+from .partial import Stage
+from .regenerate import regenerate
+from .steps import Step
 from .tarball import Tarball
-from .tree import compose
 
-STEPS_FILE = ROOT / "upstream" / "steps.ini"
 COVER_LETTER = ROOT / "upstream" / "cover-letter.txt"
 MAIL = "[0-9][0-9][0-9][0-9]-*.patch"
-
-
-@dataclass
-class Step:
-    subject: str
-    message: str
-    patterns: dict[str, list[str]]
-    members: list[str] = field(default_factory=list)
+MOST_LINES = 3500  # that one commit may add
 
 
 class Repository:
@@ -49,8 +42,9 @@ class Repository:
             **{f"GIT_{role}_EMAIL": email for role in ("AUTHOR", "COMMITTER")},
         }
 
-    def git(self, tree: Path, *words: str | Path) -> None:
-        run(["git", "-c", "gc.auto=0", *words], tree, {**self._env, "GIT_WORK_TREE": str(tree)})
+    def git(self, tree: Path, *words: str | Path) -> str:
+        command = ["git", "-c", "gc.auto=0", "-c", "core.compression=0", *words]
+        return run(command, tree, {**self._env, "GIT_WORK_TREE": str(tree)}).decode()
 
     def start(self, source: Tarball, tree: Path) -> None:
         source.unpack(tree)
@@ -62,54 +56,96 @@ class Repository:
         self.git(tree, "commit", "--quiet", "--message", message)
 
 
-def plan() -> list[Step]:
-    """The steps, each with the files and the hooks that it is the first to match."""
-    parser = configparser.ConfigParser(interpolation=None)
-    try:
-        parser.read_string(STEPS_FILE.read_text(encoding="utf-8-sig"), str(STEPS_FILE))
-    except configparser.Error as error:
-        raise Failure(str(error)) from None
-    steps = []
-    for subject in parser.sections():
-        entry = dict(parser[subject])
-        message = entry.pop("message", "").strip()
-        if not message or not entry.keys() <= {"files", "hooks"}:
-            raise Failure(f"{STEPS_FILE}: [{subject}] takes a message, with files or hooks")
-        steps.append(Step(subject, message, {kind: entry[kind].split() for kind in entry}))
+class Sources:
+    """A pristine tree, to which the steps are added one by one."""
 
+    def __init__(self, source: Tarball, everything: list[Step], tree: Path, hooked: Path) -> None:
+        """`hooked` is a folder for OpenSSL's files with the hooks applied, marks and all."""
+        self._source, self._everything, self._tree, self._hooked = source, everything, tree, hooked
+        self._taken: list[Step] = []
+        self._files = steps.sources()
+        self._pristine: dict[str, set[str]] = {}  # the lines of each hooked file
+        self.texts: dict[str, str] = {}  # what is ours in each file
+        overlay.check_no_clash(list(self._files), tree)
+
+    def add(self, step: Step) -> None:
+        self._taken.append(step)
+        applied = [hook for hook in hooks.series(self._source.branch) if hook.name in step.hooks]
+        for hook in applied:
+            self._apply(hook)
+        stage = Stage(
+            {known.name for known in self._everything},
+            {taken.name for taken in self._taken},
+            {path for s in self._everything if s not in self._taken for path in s.files},
+        )
+        for path in self._files.keys() - stage.absent:
+            self.texts[path] = self._write(path, self._files[path], stage)
+        for path, stock in self._pristine.items():
+            lines = self._write(path, self._hooked / path, stage).split("\n")
+            self.texts[path] = "\n".join("" if line in stock else line for line in lines)
+        if step.text("changes"):
+            self._announce(step)
+        if applied or any(path.startswith("doc/") for path in step.files):
+            regenerate(self._tree, applied)
+        symbols.export(self._tree, self._source.branch)
+
+    def _apply(self, hook: hooks.Hook) -> None:
+        for path in hook.files():
+            if path not in self._pristine:
+                (self._hooked / path).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(self._tree / path, self._hooked / path)
+                self._pristine[path] = set(_read(self._tree / path).split("\n"))
+        hook.apply(self._hooked, f"OpenSSL {self._source.version}, in the order of the steps")
+
+    def _write(self, path: str, original: Path, stage: Stage) -> str:
+        text, place = stage.text_of(path, _read(original)), self._tree / path
+        if not place.exists() or _read(place) != text:
+            place.parent.mkdir(parents=True, exist_ok=True)
+            place.write_bytes(text.encode(errors="surrogateescape"))
+            shutil.copymode(original, place)
+        return text
+
+    def _announce(self, step: Step) -> None:
+        """No hook can do this, since each release has other text at the top of the file."""
+        entry = " * " + textwrap.indent(step.text("changes"), "   ").lstrip()
+        self.texts[f"the changes of [{step.name}]"] = entry
+        log = self._tree / "CHANGES.md"
+        text = log.read_text("utf-8")
+        heading = f"### Changes between {self._source.version} and the next release [xx XXX xxxx]\n\n"
+        released = re.search(r"(?m)^### Changes between .*\d\]$", text)
+        if released is None:
+            raise Failure("OpenSSL's CHANGES.md has no heading for its newest changes")
+        entry = heading * (heading not in text) + entry + "\n\n   *The ec2-batch Authors*\n\n"
+        log.write_text(text[: released.start()] + entry + text[released.start() :], "utf-8")
+
+
+def export(source: Tarball, output: Path, without: Collection[str] = ()) -> None:
+    everything = steps.read()
+    series = steps.choose(everything, without)
+    letter = COVER_LETTER.read_text(encoding="utf-8").replace("{version}", source.version)
     problems = []
-    everything = {"files": overlay.files(), "hooks": [hook.name for hook in hooks.series()]}
-    for kind, names in everything.items():
-        for name in names:
-            for step in steps:
-                if any(fnmatchcase(name, pattern) for pattern in step.patterns.get(kind, ())):
-                    step.members.append(name)
-                    break
-            else:
-                problems.append(f"{name} belongs to no step")
-    problems += [f"[{step.subject}] is empty" for step in steps if not step.members]
-    if problems:
-        raise Failure("\n  ".join([f"{STEPS_FILE} is out of date:", *problems]))
-    return steps
-
-
-def export(source: Tarball, output: Path) -> None:
-    steps = plan()
     with tempfile.TemporaryDirectory() as scratch:
         tree, mails = Path(scratch, "tree"), Path(scratch, "mails")
         repository = Repository(Path(scratch, "git"))
         repository.start(source, tree)
-        so_far: set[str] = set()
-        for number, step in enumerate(steps, 1):
-            say(f"[{number}/{len(steps)}] {step.subject}")
-            so_far.update(step.members)
-            # Composed afresh, so each commit carries its share of the regenerated files.
-            shutil.rmtree(tree)
-            series = [hook for hook in hooks.series() if hook.name in so_far]
-            compose(source, series, [path for path in overlay.files() if path in so_far], tree)
-            repository.commit(tree, f"{step.subject}\n\n{step.message}")
-        repository.git(tree, "format-patch", "--cover-letter", "-o", mails, f"HEAD~{len(steps)}")
-        _write_cover_letter(mails / "0000-cover-letter.patch", source.version)
+        sources = Sources(source, everything, tree, Path(scratch, "hooked"))
+        for number, step in enumerate(series, 1):
+            sources.add(step)
+            repository.commit(tree, f"{step.text('subject')}\n\n{step.text('message')}")
+            counts = repository.git(tree, "diff", "--numstat", "HEAD~", "HEAD")
+            added = sum(map(int, re.findall(r"(?m)^\d+", counts)))
+            say(f"{number:2}/{len(series)} {step.name:<12} {added:+5}  {step.text('subject')}")
+            if added > MOST_LINES:
+                problems.append(f"[{step.name}] adds more than {MOST_LINES} lines. Split it.")
+        messages = {f"the message of [{step.name}]": step.text("message") for step in series}
+        # The letter describes the whole series, whatever has been left out.
+        if not without:
+            messages[COVER_LETTER.name] = letter
+        problems += sorted(citations.dangling(tree, {**sources.texts, **messages}))
+        if problems:
+            raise Failure("\n  ".join(["the series is not fit to send:", *problems]))
+        repository.git(tree, "format-patch", "--cover-letter", "-o", mails, f"HEAD~{len(series)}")
+        _write_cover_letter(mails / "0000-cover-letter.patch", letter)
 
         output.mkdir(parents=True, exist_ok=True)
         for stale in output.glob(MAIL):
@@ -119,11 +155,16 @@ def export(source: Tarball, output: Path) -> None:
     say(f"Wrote the series for OpenSSL {source.version} to {os.path.relpath(output)}")
 
 
-def apply(source: Tarball, series: Path, tree: Path) -> None:
-    """Does what a reviewer would: git am, on the pristine tarball, in the new folder `tree`."""
+def mails_in(series: Path) -> list[Path]:
     mails = sorted(series.glob(MAIL))[1:]  # not the cover letter
     if not mails:
         raise Failure(f"{series} holds no series. Run 'make patches'.")
+    return mails
+
+
+def apply(source: Tarball, series: Path, tree: Path) -> None:
+    """Does what a reviewer would: git am, on the pristine tarball, in the new folder `tree`."""
+    mails = mails_in(series)
     tree.mkdir(parents=True)
     repository = Repository(tree / ".git")
     repository.start(source, tree)
@@ -131,9 +172,12 @@ def apply(source: Tarball, series: Path, tree: Path) -> None:
     say(f"Applied {len(mails)} patches to OpenSSL {source.version} in {os.path.relpath(tree)}")
 
 
-def _write_cover_letter(mail: Path, version: str) -> None:
-    text = COVER_LETTER.read_text(encoding="utf-8").replace("{version}", version)
+def _write_cover_letter(mail: Path, text: str) -> None:
     subject, _, body = text.partition("\n")
     template = mail.read_text(encoding="utf-8")
     filled = template.replace("*** SUBJECT HERE ***", subject)
     mail.write_text(filled.replace("*** BLURB HERE ***", body.strip()), encoding="utf-8")
+
+
+def _read(path: Path) -> str:
+    return path.read_bytes().decode(errors="surrogateescape")

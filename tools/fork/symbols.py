@@ -30,9 +30,11 @@ def declared(tree: Path) -> dict[str, str]:
 
 def export(tree: Path, branch: str) -> None:
     functions = declared(tree)
+    text = (tree / ORDINALS).read_text() if functions else ""
+    # An earlier commit of the series may have exported some.
+    functions = {name: letters for name, letters in functions.items() if f"\n{name} " not in text}
     if not functions:
         return
-    text = (tree / ORDINALS).read_text()
     last = max(map(int, re.findall(r"(?m)^\w+\s+(\d+)\s", text)))
     for ordinal, (name, letters) in enumerate(functions.items(), last + 1):
         version = f"{branch.replace('.', '_')}_0{letters}"

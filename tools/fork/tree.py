@@ -116,7 +116,7 @@ class BuildTree:
         if force or inputs != self.state.inputs:
             with tempfile.TemporaryDirectory(dir=self.private) as stage:
                 compose(tarball, hooks.every(tarball.branch), paths, Path(stage))
-                self._install(Path(stage), [p for p in paths if not overlay.is_copied(p)])
+                self.install(Path(stage), [p for p in paths if not overlay.is_copied(p)])
             if tarball.path != self.tarball.path:
                 write_atomically(self.tarball.path, tarball.path.read_bytes())
             shutil.rmtree(self.applied_hooks, ignore_errors=True)
@@ -138,7 +138,7 @@ class BuildTree:
         except (ValueError, TypeError):
             raise Failure(f"{self.path} is damaged. Delete it and run ./Configure.") from None
 
-    def _install(self, stage: Path, links: list[str]) -> None:
+    def install(self, stage: Path, links: list[str]) -> None:
         old = self.state.files
         new = {path: sha256(stage / path) for path in set(files_under(stage)) - set(links)}
         removed = sorted({*old, *self.state.links} - {*new, *links})

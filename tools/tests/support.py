@@ -58,6 +58,8 @@ def miniature_release(version, source=NUMBERS):
         "crypto/a.c": source,
         "crypto/b.c": NUMBERS,
         "doc/build.info": "",
+        "CHANGES.md": "Title\n\n### Changes between 1 and 2 [1 May 2026]\n",
+        "Configurations/unix-Makefile.tmpl": "help:\n",
         "util/libcrypto.num": f"stock {version.split('.')[2]} 1_0_0 EXIST::FUNCTION:\n",
         "util/dofile.pl": 'print "$_\\n" for glob "doc/man*/*.pod";',
     }

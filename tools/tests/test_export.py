@@ -3,10 +3,13 @@
 
 """make patches and make dist."""
 
+import re
+
 from support import MiniatureTest
 
 STEPS = """\
-[Add our code]
+[code]
+subject = Add our code
 files = crypto/*
 hooks = *
 message =
@@ -14,9 +17,35 @@ message =
 
     Two.
 
-[Add a page]
-files = doc/*
+[page]
+subject = Add a page
+needs =
+files = doc/* crypto/later*
+changes = Added a page.
 message = Three.
+"""
+MORE_STEPS = """
+[last]
+subject = Add the last
+needs = page
+files = crypto/later_still.c
+message = Four.
+
+[fork]
+files = crypto/private.c
+"""
+MARKED = """\
+f(void)
+{
+    /* series: begin page */
+    a();
+    b(); /* series: last */
+    /* series: end */
+
+    if (c()) /* series: page */
+        d();
+    e(); /* series: fork */
+}
 """
 
 
@@ -29,6 +58,10 @@ class ExportTest(MiniatureTest):
         self.co.write("../.gitconfig", "[user]\nname=T\nemail=t@example.org\n[diff]\nnoprefix=1\n")
         self.configure()
 
+    def apply(self):
+        self.co.run("rm", "-rf", "dist/am")
+        self.co.run(self.co.env["PYTHON"], "tools/forktool.py", "apply", "dist/patches", "dist/am")
+
     def test_series_gives_the_composed_tree(self):
         self.co.write("dist/patches/0009-stale.patch", "")
         self.co.run("make", "patches")
@@ -36,26 +69,93 @@ class ExportTest(MiniatureTest):
         self.assertRegex(letter, r"(?s)\[PATCH 0/2\] The subject\n.*For 3.5.10.")
         self.assertRegex(code, r"(?s)Add our code\n\nOne.\n\nTwo.\n.*\+hooked.*\+ours")
         self.assertIn("+++ b/doc/build.info", page)
+        self.assertRegex(page, r"\+### Changes between 3.5.10 and .*\n\+\n\+ \* Added a page.")
 
-        self.co.run(self.co.env["PYTHON"], "tools/forktool.py", "apply", "dist/patches", "dist/am")
-        self.co.run(
-            "diff",
-            "-r",
-            "-x.git",
-            "-x.ec2",
-            "-xMakefile",
-            "-xconfigdata.pm",
-            "-xapps",
-            "dist/am",
-            "build",
+        self.apply()
+        others = ".git .ec2 Makefile configdata.pm apps CHANGES.md".split()
+        self.co.run("diff", "-r", *(f"-x{name}" for name in others), "dist/am", "build")
+
+    def test_later_lines_are_left_out(self):
+        self.co.write("upstream/steps.ini", STEPS + MORE_STEPS)
+        for name in ("later.c", "later_still.c", "private.c", "later/build.info"):
+            self.co.write(f"crypto/{name}", "")
+        self.co.write("crypto/marked.c", MARKED)
+        self.co.write(
+            "crypto/build.info",
+            "$UP=..\nSUBDIRS=later\nSOURCE[x]=later.c \\\n  ours.c $UP/crypto/later_still.c\n",
         )
+        for without, code, sources in (
+            ("", "a();\n    b();\n\n    if (c())\n        d();", "later.c ours.c still.c"),
+            ("last", "a();\n\n    if (c())\n        d();", "later.c ours.c"),
+            ("page", "d();", "ours.c"),
+        ):
+            self.co.run("make", "patches", f"WITHOUT={without}")
+            self.apply()
+            self.assertEqual(self.co.read("dist/am/crypto/marked.c"), f"f(void)\n{{\n    {code}\n}}\n")
+            listing = self.co.read("dist/am/crypto/build.info")
+            self.assertEqual(re.findall(r"[a-z]+\.c\b", listing), sources.split())
+            self.assertEqual("SUBDIRS" in listing, without != "page")
+            self.assertFalse((self.co.top / "dist/am/crypto/private.c").exists())
+        self.assert_fails("Choose from: page last", "make", "patches", "WITHOUT=code")
+
+    def test_later_pages_are_not_linked(self):
+        page = "=head1 NAME\n\n{} - x\n\n=head1 SEE ALSO\n\nL<stock(1)>,\nL<page(7)>\n\n=cut\n"
+        self.co.write("doc/man7/page.pod", page.format("page"))
+        self.co.write("doc/man3/early.pod", page.format("early"))
+        self.co.edit("upstream/steps.ini", "crypto/*", "crypto/* doc/man3/*")
+        self.co.run("make", "patches", "WITHOUT=page")
+        self.apply()
+        self.assertIn("\nL<stock(1)>\n\n=cut", self.co.read("dist/am/doc/man3/early.pod"))
+        self.co.write("crypto/ours.c", "/* See page(7). */")
+        self.assert_fails("ours.c:1 cites page(7)", "make", "patches", "WITHOUT=page")
+
+    def test_bad_marks_are_refused(self):
+        for text, problem in (
+            ("a(); /* series: pgae */", "ours.c:1: this mark names no step"),
+            ("/* series: page */", "ours.c:1: this mark"),
+            ("\n/* series: end */", "ours.c:2: this mark"),
+            ("/* series: begin page */", "has no end"),
+        ):
+            self.co.write("crypto/ours.c", text)
+            self.assert_fails(problem, "make", "patches")
+
+    def test_unfit_series_is_refused(self):
+        self.co.write("doc/guide.md", "")
+        self.co.write("crypto/long.c", "\n" * 3500)
+        self.co.write("crypto/ours.c", "guide.md ../gone/x.c make speed\ncrypto/a.c e.h make help\n")
+        self.co.edit("upstream/cover-letter.txt", "For", "tools/forktool.py")
+        output = self.co.run("make", "patches", succeeds=False)
+        self.assertIn("[code] adds more than 3500 lines", output)
+        self.assertEqual(
+            sorted(re.findall(r"cites (.*), which", output)),
+            ["gone/x.c", "guide.md", "make speed", "tools/forktool.py"],
+        )
+        self.assertFalse((self.co.top / "dist").exists())
+
+    def test_a_commit_that_fails_is_named(self):
+        breaking = 'print $fh "run_tests build_generated_pods:\\n\\tcat crypto/later.c\\n";'
+        self.co.write(
+            "upstream/patches/first.patch",
+            "Why.\n\n--- a/Configure\n+++ b/Configure\n@@ -4,2 +4,4 @@\n"
+            " open $fh, '>', 'Makefile';\n"
+            f"+{breaking}\n"
+            "+open my $data, '>', 'configdata.pm'; print $data 1; close $data;\n"
+            ' print $fh "build_sw depend test crypto/made.c:\\n";\n',
+        )
+        self.co.write("crypto/later.c", "")
+        (self.co.top / "doc/man7/page.pod").unlink()
+        self.co.edit("upstream/steps.ini", "needs =", "tests = some\nneeds =")
+        self.assertIn("2 commits build and pass", self.co.run("make", "check-commits"))
+        self.co.edit("upstream/steps.ini", "hooks =", "tests = some\nhooks =")
+        self.assert_fails("the commit of [code] fails", "make", "check-commits")
+        self.co.run("make", "check-commits", "STEPS=page")
 
     def test_everything_needs_a_step(self):
         self.co.write("apps/new.c", "")
         self.co.edit("upstream/steps.ini", "hooks = *\n", "")
         self.co.edit("upstream/steps.ini", "doc/*", "demos/*")
         output = self.co.run("make", "patches", succeeds=False)
-        for problem in ("apps/new.c belongs to no", "first.patch belongs", "[Add a page] is empty"):
+        for problem in ("apps/new.c belongs to no", "first.patch belongs", "[page] is empty"):
             self.assertIn(problem, output)
         self.assertFalse((self.co.top / "dist").exists())
 

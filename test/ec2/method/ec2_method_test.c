@@ -287,7 +287,6 @@ static int test_points_in_keys(int i)
 
     ec2t_start(i);
     group = ec2t_group(ec2t_curve_nid(i));
-    /* Odd and prime to 3, so that stock's bug at y = 0 stays out of it. */
     in.key = ec2t_key(group, ec2t_sum(ec2t_product(ec2t_word(12), ec2t_random_bits(100)), 1));
     for (count = all_points(group, p), j = 0; ok && j < count; j++) {
         in.point = p[j];
@@ -545,7 +544,7 @@ static int test_twice_a_digit(int i)
 }
 
 /* On K-233, (1, 0) has order 4 and the negative (1, 1). */
-static int test_stock_bug(void)
+static int test_point_with_y_zero(void)
 {
     const EC_GROUP *group;
     EC_POINT *p, *r, *right;
@@ -615,7 +614,7 @@ int setup_tests(void)
     ADD_ALL_TESTS(test_der, curves);
     ADD_TEST(test_own_key_method);
     ADD_ALL_TESTS(test_twice_a_digit, 2);
-    ADD_TEST(test_stock_bug);
+    ADD_TEST(test_point_with_y_zero);
     ADD_ALL_TESTS(test_inverse_of_zero, curves);
     return 1;
 }

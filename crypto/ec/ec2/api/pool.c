@@ -7,8 +7,8 @@
 
 #include <openssl/ec2.h>
 #include <openssl/err.h>
-#include "crypto/ec2.h"
 #include "internal/nelem.h"
+#include "../../ec2_batch.h"
 #include "../runtime/settings.h"
 
 static const int constants[] = {

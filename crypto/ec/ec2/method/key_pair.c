@@ -34,32 +34,6 @@ int ossl_ec2_key_set(EC_KEY *key, const EC2_CURVE *curve, const EC2_SCALAR *d,
     return 0;
 }
 
-/*
- * When the stock code fails, it frees the objects that the key came with and
- * leaves the key pointing at them.  So it is never shown any.
- */
-static int generate_by_stock(EC_KEY *key)
-{
-    BIGNUM *priv = key->priv_key;
-    EC_POINT *pub = key->pub_key;
-    int ok;
-
-    key->priv_key = NULL;
-    key->pub_key = NULL;
-    ok = ossl_ec_key_simple_generate_key(key);
-    if (priv != NULL) {
-        ok = ok && BN_copy(priv, key->priv_key) != NULL;
-        BN_clear_free(key->priv_key);
-        key->priv_key = priv;
-    }
-    if (pub != NULL) {
-        ok = ok && EC_POINT_copy(pub, key->pub_key);
-        EC_POINT_free(key->pub_key);
-        key->pub_key = pub;
-    }
-    return ok;
-}
-
 /* A replaced generator is read as stock reads it, and so gives the same key. */
 static int stock_scalar(const EC_KEY *key, const EC2_MODULUS *n, EC2_SCALAR *k)
 {
@@ -118,7 +92,7 @@ int ossl_ec2_generate_key(EC_KEY *key)
 
     if (curve == NULL || (key->flags & EC_FLAG_SM2_RANGE) != 0
         || (key->pub_key != NULL && !ec_point_is_compat(key->pub_key, key->group)))
-        ok = generate_by_stock(key);
+        ok = ossl_ec_key_simple_generate_key(key);
     else
         ok = generate(key, curve);
     /* As on stock, a failure leaves a pair that cannot be taken for valid. */

@@ -54,14 +54,6 @@ static int have_precompute_mult(const EC_GROUP *group)
     return ossl_ec2_group_precomputed(&e, group);
 }
 
-/* The legacy code takes y = 0 for a point that is its own negative; x = 0 is. */
-static int invert(const EC_GROUP *group, EC_POINT *point, BN_CTX *ctx)
-{
-    if (point->Z_is_one && ossl_ec2_backend() != EC2_BACKEND_LEGACY)
-        return BN_GF2m_add(point->Y, point->X, point->Y);
-    return ossl_ec_GF2m_simple_invert(group, point, ctx);
-}
-
 static int is_on_curve(const EC_GROUP *group, const EC_POINT *point, BN_CTX *ctx)
 {
     EC2_VIEW view;
@@ -121,7 +113,6 @@ DEFINE_RUN_ONCE_STATIC(method_init)
     method.point_set_compressed_coordinates = set_compressed_coordinates;
     method.point2oct = ossl_ec_GF2m_simple_point2oct;
     method.oct2point = ossl_ec_GF2m_simple_oct2point;
-    method.invert = invert;
     method.is_on_curve = is_on_curve;
     method.mul = ossl_ec2_points_mul;
     method.precompute_mult = ossl_ec2_group_precompute;

@@ -182,9 +182,6 @@ static EC2_NOINLINE int points_mul(const EC_GROUP *group, EC_POINT *r, const BIG
     int ret = 1;
     size_t i;
 
-    /* An empty sum, on which the legacy code would crash. */
-    if (scalar == NULL && num == 0)
-        return EC_POINT_set_to_infinity(group, r);
     if (scalar != NULL && group->generator == NULL)
         return OSSL_EC2_DECLINED;
     if (!ossl_ec2_group_precomputed(&view.e, group)

@@ -88,7 +88,7 @@ static void set(TSAN_QUALIFIER int *setting, int value)
 {
     if (RUN_ONCE(&config_once, read_config))
         tsan_store(setting, value);
-    ossl_ec2_pool_flush();
+    ossl_ec2_new_epoch();
 }
 
 int ossl_ec2_backend(void)
@@ -123,7 +123,7 @@ void ossl_ec2_set_cpu(unsigned int mask)
     set(&cpu_setting, (int)(get(&cpu_found) & mask));
 }
 
-void ossl_ec2_pool_flush(void)
+void ossl_ec2_new_epoch(void)
 {
     ec2_add_ordered(&epoch, 1);
 }

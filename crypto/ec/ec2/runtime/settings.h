@@ -33,7 +33,7 @@ EC2_POOL_MODE ossl_ec2_pool_mode(void);
 void ossl_ec2_set_pool_mode(EC2_POOL_MODE mode);
 /* series: end */
 
-/* Moves with each setter, and with ossl_ec2_pool_flush(). */
+/* Moves with each setter, and with ossl_ec2_new_epoch(). */
 unsigned int ossl_ec2_epoch(void);
 
 /* The fastest ISA for single operations on a curve, and no table or workspace yet. */
