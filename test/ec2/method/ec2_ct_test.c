@@ -231,13 +231,32 @@ static void use_builtin(const EC_GROUP *group)
     use_evp(curve->name);
 }
 
+/* The lanes, as a batch call runs them on a curve that is not built in. */
+static void use_own_lanes(const EC_GROUP *group)
+{
+    EC2_SCALAR k[ITEMS];
+    EC2_POINT p[ITEMS];
+    EC2_SINGLE e;
+    EC2_BATCH batch;
+    size_t i;
+
+    MUST(ossl_ec2_group_has_batches(&e, group));
+    open_batch(&batch, &e, e.isa, EC2_SINGLE_WINDOW, ITEMS);
+    MUST(ossl_ec2_group_find_batch_table(&batch, group));
+    for (i = 0; i < ITEMS; i++)
+        random_bits(k[i].w, e.curve->n.bits - 1);
+    EC2_SECRET(k, sizeof(k));
+    MUST(ossl_ec2_batch_comb(&batch, p, k, batch.table, ITEMS, 0) && is_secret(&p->y));
+    MUST(ossl_ec2_batch_ladder(&batch, p, k, e.curve->n.bits, p, 1, NULL, ITEMS, EC2_X_ONLY)
+        && is_secret(&p->x));
+    free(batch.scratch);
+}
+
 /* With a secret generator, as in a password-authenticated exchange. */
 static void use_caller_built(const char *name, const char *isa)
 {
     EC_GROUP *group = new_group(name, isa);
     EC_KEY *key = new_key(group);
-    EC2_SINGLE e;
-    EC2_BATCH batch;
 
     MUST(EC_GROUP_set_generator(group, key->pub_key, group->order, group->cofactor));
     MUST(ossl_ec2_builtin(group) == NULL);
@@ -247,9 +266,7 @@ static void use_caller_built(const char *name, const char *isa)
     MUST(EC_GROUP_precompute_mult(group, ctx) && EC_GROUP_have_precompute_mult(group));
     random_is_public = 0;
     use_group(group);
-    MUST(ossl_ec2_group_has_batches(&e, group));
-    ossl_ec2_plan_tuned(&batch, &e, e.isa);
-    MUST(ossl_ec2_group_find_batch_table(&batch, group));
+    use_own_lanes(group);
     EC_KEY_free(key);
     EC_GROUP_free(group);
 }
@@ -267,6 +284,33 @@ static void use_pools(const EC_GROUP *group)
     MUST(after.taken == before.taken + 2);
     EC_KEY_free(key);
     ossl_ec2_set_pool_mode(EC2_POOL_OFF);
+}
+
+/* Verification must touch no private key, although it is given one for its curve. */
+static void use_encoded(EVP_PKEY *const keys[], unsigned char *const sigs[], const size_t lens[],
+    const unsigned char *const digests[], const size_t digest_lens[])
+{
+    unsigned char encoded[ITEMS][200], secrets[ITEMS][200] = { { 0 } }, *out[ITEMS];
+    const unsigned char *points[ITEMS];
+    size_t point_lens[ITEMS], secret_lens[ITEMS], i;
+    int status[ITEMS];
+
+    for (i = 0; i < ITEMS; i++) {
+        MUST(EVP_PKEY_get_octet_string_param(keys[i], OSSL_PKEY_PARAM_ENCODED_PUBLIC_KEY,
+            encoded[i], sizeof(encoded[i]), &point_lens[i]));
+        points[i] = encoded[i];
+        out[i] = secrets[i];
+        secret_lens[i] = sizeof(secrets[i]);
+    }
+    MUST(OSSL_EC2_batch_verify_encoded(libctx, NULL, ITEMS, keys[0], points, point_lens,
+        (const unsigned char *const *)sigs, lens, digests, digest_lens, status));
+    /* Either y will do for ECDH. */
+    encoded[0][0] = POINT_CONVERSION_COMPRESSED;
+    point_lens[0] = 1 + point_lens[0] / 2;
+    MUST(OSSL_EC2_batch_derive_encoded(libctx, NULL, ITEMS, keys, points, point_lens, out,
+        secret_lens, status));
+    for (i = 0; i < ITEMS; i++)
+        MUST(is_secret(out[i]));
 }
 
 /* With a back end named, even a few items go together. */
@@ -293,6 +337,7 @@ static void use_batch_api(const char *name)
         status));
     /* The single call, had it stood in, would have left its signature secret. */
     MUST(!is_secret(room[0] + 8));
+    use_encoded(keys, out, lens, digests, digest_lens);
     MUST(OSSL_EC2_batch_derive(libctx, NULL, ITEMS, keys, keys, out, lens, status));
     for (i = 0; i < ITEMS; i++) {
         MUST(is_secret(out[i]));
