@@ -22,9 +22,10 @@ LEAN="-O1 no-shared no-docs no-legacy no-quic no-cms no-cmp no-ct no-ts no-ocsp
     no-seed no-sm4 no-whirlpool no-ocb no-siv no-siphash no-scrypt"
 LEAN=${EC2_CONFIG_BASE:-$LEAN}
 
-OURS="method custom gf2m helper pitfalls pool demand snapshot bypass fork threads settings fault process"
+OURS="field lanes api encoded own routes method custom gf2m helper key_tables pitfalls unnamed
+    pool demand snapshot bypass fork threads settings fault process"
 QUICK="api encoded routes custom helper pitfalls pool demand snapshot bypass fork threads settings fault process"
-THREADED="gf2m threads helper"
+THREADED="gf2m threads helper key_tables"
 UPSTREAM="ectest ecdsatest ec_internal_test"
 FIPS_VECTORS="ecc ecdh ecdsa"
 VECTORS="$FIPS_VECTORS ecdsa_rfc6979" # The FIPS provider has no RFC 6979.

@@ -24,13 +24,14 @@ class Mutant(NamedTuple):
 
 HEADER_USERS = sorted(f"curve/{path.name}" for path in EC.glob("ec2/curve/*.c"))
 AFFINE, POINT, SUM = "curve/affine.inc", "curve/point.c", "curve/sum.c"
+BATCH, BATCH_GLS = "curve/batch.c", "curve/batch_gls254.c"
 
 MUTANTS = (
-    Mutant("a batch comb ends in a doubling", AFFINE, "OP(select)(f, slope, same_x, y, slope);"),
+    Mutant("a batch comb ends in a doubling", AFFINE, "OP(select, f, slope, same_x, y, slope);"),
     Mutant("a batch comb ends in opposite points", AFFINE, " | (same_x[i] & ~same_y[i])"),
     Mutant("the point of order 2 is doubled", AFFINE, "vertical[i] | "),
-    Mutant("infinity is added", AFFINE, "OP(select)(f, x, q->infinity, p->x, x);"),
-    Mutant("a ladder ends in -p", AFFINE, "OP(select)(f, t, opposite, l->p.x, t);"),
+    Mutant("infinity is added", AFFINE, "OP(select, f, x, q->infinity, p->x, x);"),
+    Mutant("a ladder ends in -p", AFFINE, "OP(select, f, t, opposite, l->p.x, t);"),
     Mutant(
         "a zero meets a shared inversion", "field/row.c", "ec2_row_select(w, r, zero, w->one, r);"
     ),
@@ -76,6 +77,30 @@ MUTANTS = (
         "GLS254 ends in a doubling",
         "curve/gls254.c",
         "ossl_ec2_lambda_select(f, &sum, &zero, &term, &sum);",
+    ),
+    Mutant(
+        "a batch of tau-adic sums needs a complete addition",
+        "curve/batch_tau.c",
+        "4 * j + 5 < (size_t)curve->n.bits",
+        "1",
+    ),
+    Mutant(
+        "a batch on GLS254 ends in a doubling",
+        BATCH_GLS,
+        "ec2_row_is_zero(w, equal, c->sum.x);",
+        "memset(equal, 0, w->lanes);",
+    ),
+    Mutant(
+        "a batch on GLS254 ends in opposite points",
+        BATCH_GLS,
+        "p->infinity[lane] &= ~equal[lane];",
+        "p->infinity[lane] = 0;",
+    ),
+    Mutant("a batch has a key outside the subgroup", BATCH, "!s->in_subgroup", "0"),
+    Mutant("such a key would spoil the other lanes", BATCH, "usable[i] ? s->q[i]", "1 ? s->q[i]"),
+    Mutant("such a key needs a verdict of its own", BATCH, "together && usable[i]", "together"),
+    Mutant(
+        "a point in a batch can be halved only once", "curve/batch_point.c", "curve->h != 4", "1"
     ),
     Mutant("halving finds the wrong root first", "curve/halve.c", "lambda.w[0] ^= trace;"),
     Mutant("halving's digits carry out", "scalar/recode.c", "(int8_t)carry;", "0;"),
