@@ -12,6 +12,8 @@ RUN apt-get update && DEBIAN_FRONTEND=noninteractive \
         perl python3 zlib1g-dev
 WORKDIR /src
 COPY . .
+# What "openssl version -a" shows. The default is the commit of a clone or an archive.
+ARG EC2_REVISION
 # The cache keeps OpenSSL's tarball and the objects from one build to the next.
 RUN --mount=type=cache,id=ec2-batch,target=/root/.cache \
     tools/image/compile.sh /stage
@@ -23,7 +25,8 @@ RUN apt-get update && DEBIAN_FRONTEND=noninteractive \
     && apt-get clean && rm -rf /var/lib/apt/lists/*
 # The package stays in the image, for other images to copy.
 COPY --from=build /ec2-batch.deb /opt/ec2-batch.deb
-RUN dpkg -i /opt/ec2-batch.deb
+# A slim base would leave the manual pages out.
+RUN dpkg --path-include='/usr/share/man/*' -i /opt/ec2-batch.deb
 CMD ["bash"]
 
 # The image with Debian's own programs added, for "make test-clients".

@@ -13,7 +13,7 @@ import signal
 import sys
 from pathlib import Path
 
-from fork import commits, export, releases, tarball
+from fork import commits, export, releases, revision, tarball
 from fork.common import Failure, make, perl, require, say
 from fork.configure import configure
 from fork.refresh import refresh
@@ -119,6 +119,9 @@ def parser() -> argparse.ArgumentParser:
     command.add_argument("name")
     command.add_argument("files", nargs="*")
     command.set_defaults(run=hook_command)
+
+    command = commands.add_parser("revision", help="print the revision of ec2-batch, if known")
+    command.set_defaults(run=lambda _: say(revision.current() or ""))
 
     command = commands.add_parser("check-hooks", help="compose each pinned release")
     command.set_defaults(run=lambda _: releases.check_hooks())

@@ -62,7 +62,8 @@ bootstrap() {
 
 # build STAGE TAG
 build() {
-    set -- --target "$1" --tag "$2" ${base:+--build-arg "BASE=$base"} .
+    set -- --target "$1" --tag "$2" ${base:+--build-arg "BASE=$base"} \
+        ${revision:+--build-arg "EC2_REVISION=$revision"} .
     case $engine in
     docker) docker build "$@" ;;
     buildah) buildah bud --layers "$@" ;;
@@ -102,6 +103,12 @@ buildah)
     ;;
 *) die "ENGINE is docker or buildah, not '$engine'." ;;
 esac
+
+# Without Python here, the build finds the commit by itself.
+revision=${EC2_REVISION:-}
+if command -v "${PYTHON:-python3}" >/dev/null; then
+    revision=$("${PYTHON:-python3}" -B tools/forktool.py revision)
+fi
 
 build image "$image"
 if [ "$1" = clients ]; then

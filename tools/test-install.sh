@@ -13,7 +13,7 @@
 set -eu
 cd "$(dirname "$0")/.."
 checkout=$PWD
-unset EC2_BUILD_DIR LD_LIBRARY_PATH OPENSSL_CONF OPENSSL_EC2_BACKEND OPENSSL_MODULES
+unset EC2_BUILD_DIR EC2_REVISION LD_LIBRARY_PATH OPENSSL_CONF OPENSSL_EC2_BACKEND OPENSSL_MODULES
 
 fail() {
     echo "test-install: $*" >&2
@@ -71,13 +71,13 @@ build_and_install() {
 
 check_symbols() {
     [ -s "$1.stock" ] || fail "cannot list the symbols of stock $1."
-    missing=$(nm -D --defined-only "$lib/$1.so.3" | awk '{ print $3 }' | sort | comm -13 - "$1.stock")
+    missing=$(nm -D --defined-only "$lib/$1.so" | awk '{ print $3 }' | sort | comm -13 - "$1.stock")
     [ -z "$missing" ] || fail "$1 lacks: $missing"
     echo "  $1 exports all $(wc -l <"$1.stock") versioned symbols of stock"
 }
 
 use() (
-    lib=$(dirname "$(find "$top" -name libcrypto.so.3)")
+    lib=$(dirname "$(find "$top" -name libcrypto.so)")
     export LD_LIBRARY_PATH="$lib" PATH="$top/bin:$PATH"
     [ -z "$destdir" ] || export OPENSSL_MODULES="$lib/ossl-modules"
 
@@ -87,6 +87,8 @@ use() (
     check_symbols libssl
 
     echo reading >message
+    quietly openssl version -a
+    grep -qx "ec2-batch revision: $revision" log || fail "the revision is not $revision: $(cat log)"
     quietly openssl list -providers -provider legacy
     quietly openssl ec2 -selftest -curve B-233
     quietly openssl ec2 -genkey -curve B-233 -out key.pem
@@ -108,6 +110,7 @@ for case; do
     esac
 done
 
+revision=$(git describe --tags --always)
 work=
 trap 'rm -rf "$work"' EXIT
 trap 'exit 130' INT TERM

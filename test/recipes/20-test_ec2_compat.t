@@ -57,6 +57,19 @@ sub check_curve {
     ok(openssl(qw(ec2 -sign -key), $key, "signed") && openssl(@verify), "the key signs that one");
 }
 
+# Writes the curve's public key with another generator, namely its own point.
+sub write_lookalike {
+    my ($curve, $file) = @_;
+
+    openssl(qw(pkey -pubin -outform DER -out), $file, "-in", data_file("$curve.pub")) or die;
+    open my $handle, "+<:raw", $file or die "$file: $!";
+    my $der = do { local $/; <$handle> };
+    $der =~ s/\x04\x41\K\x04.{64}/substr($der, -65)/se or die "$curve has no such generator";
+    seek $handle, 0, 0;
+    print $handle $der;
+    close $handle or die "$file: $!";
+}
+
 # Each is NAME@@VERSION, or NAME@VERSION once a newer version is the default.
 sub exports {
     my $library = bldtop_file("$_[0].so");
@@ -80,9 +93,15 @@ sub stock_exports {
 
 my @curves = qw(curve2251 gls254 sect163k1 sect233r1 c2pnb176v1);
 
-plan tests => @curves + 6;
+plan tests => @curves + 9;
 
 subtest $_ => \&check_curve, $_ foreach @curves;
+# OpenSSL 4 refuses unknown curves by default, and ours must be the only exceptions.
+foreach my $curve (qw(curve2251 gls254)) {
+    write_lookalike($curve, "lookalike.der");
+    is(!openssl(qw(pkey -pubin -noout -in lookalike.der)), !!disabled("ec_explicit_curves"),
+       "$curve with another generator is an unknown curve");
+}
 ok(writes("encrypted.pub", qw(pkey -pubout -passin pass:fixture -in), data_file("encrypted.pem")),
    "an encrypted key opens");
 is_deeply(missing([lines_of(data_file("constants.txt"))],
@@ -90,10 +109,23 @@ is_deeply(missing([lines_of(data_file("constants.txt"))],
           [], "no constant has changed");
 
 SKIP: {
+    my $header = srctop_file("apps", "include", "ec2_revision.h");
+
+    skip "this tree has no revision of ec2-batch", 1 unless -f $header;
+    my ($revision) = (lines_of($header))[0] =~ /"(.*)"/;
+    my @all = run(app([qw(openssl version -a)]), capture => 1);
+    my @plain = run(app([qw(openssl version)]), capture => 1);
+
+    is_deeply([@plain, grep /^ec2-batch/, @all], [$all[0], "ec2-batch revision: $revision\n"],
+              "only version -a shows the revision");
+}
+
+SKIP: {
     skip "only shared libraries for Linux are checked for symbol versions", 4
         if disabled("shared") || config("target") !~ /^linux/ || config("CROSS_COMPILE");
 
-    my @ours = lines_of(data_file("symbols.txt"));
+    my $branch = config("major") . "." . config("minor");
+    my @ours = map { s/OPENSSL_\K3\.5/$branch/r } lines_of(data_file("symbols.txt"));
     my @exports = exports("libcrypto");
     my ($version) = $ours[0] =~ /(\@\@.*)/;
     my $tarball = srctop_file(".ec2", "openssl.tar.gz");

@@ -8,7 +8,9 @@ The peer is Debian's OpenSSL, which the image keeps in its diverted place.
 
 from __future__ import annotations
 
+import ctypes
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -73,6 +75,26 @@ def check_symbols() -> None:
         missing = wanted - exports(next(Path(file) for file in files if Path(file).name == name))
         expect(wanted and not missing, f"{name} lacks {sorted(missing)}")
         print(f"  {name} exports all {len(wanted)} symbols of Debian's")
+
+
+def check_additions() -> None:
+    revision = re.search(r"(?m)^ec2-batch revision: (.+)", ours.run("openssl", "version", "-a"))
+    expect(revision and revision[1] != "unknown", "'openssl version -a' shows no revision")
+    print(f"  {revision and revision[0]}")
+
+    header = "".join(path.read_text() for path in Path("/usr/include/openssl").glob("ec2*.h"))
+    functions = re.findall(r"(?m)^\w.*\b(OSSL_EC2_\w+)\(", header)
+    expect(functions, "the header is missing")
+    library = ctypes.CDLL("libcrypto.so.3")
+    missing = [name for name in functions if not hasattr(library, name)]
+    pages = ["man1/openssl-ec2.1", "man7/ec2-batch.7", *(f"man3/{name}.3" for name in functions)]
+    missing += [page for page in pages if not Path(f"/usr/share/man/{page}ssl").exists()]
+    expect(not missing, f"these are missing: {missing}")
+    print(f"  {len(functions)} functions, and {len(pages)} manual pages")
+
+    module = "-provider default -provider ec2 -propquery ?provider=ec2"
+    stock.run("openssl", *f"genpkey {module} -algorithm EC -pkeyopt group:gls254".split())
+    print("  Debian's own openssl makes a gls254 key with the module")
 
 
 def check_tls() -> None:
@@ -143,6 +165,7 @@ def check_package() -> None:
 CHECKS = {
     "system": check_system,
     "symbols": check_symbols,
+    "additions": check_additions,
     "tls": check_tls,
     "keys": check_keys,
     "ssh": check_ssh,

@@ -4,8 +4,8 @@
 
 # Usage: package.sh STAGE DEB
 #
-# Packs the libraries and the program under STAGE as a Debian package that
-# diverts Debian's own. dpkg then writes every upgrade of those to the diverted
+# Packs what is ours under STAGE as a Debian package. It diverts Debian's own
+# libraries and program. dpkg then writes every upgrade of those to the diverted
 # place, and puts them back when this package is removed.
 
 set -eu
@@ -24,11 +24,13 @@ libc=$(dpkg-query -W -f '${source:Upstream-Version}' libc6)
 root=$(mktemp -d)
 trap 'rm -rf "$root"' EXIT
 chmod 755 "$root"
-for file in $replaced; do
+for file in $replaced $lib/ossl-modules/ec2.so; do
     install -D -s "$stage$file" "$root$file"
 done
-install -D -m 644 -t "$root/usr/include/openssl" "$stage/usr/include/openssl/ec2.h"
+install -D -m 644 -t "$root/usr/include/openssl" "$stage"/usr/include/openssl/ec2*.h
 install -D -m 644 LICENSE "$root/usr/share/doc/ec2-batch/copyright"
+cp -a "$stage/usr/share/man" "$root/usr/share"
+find "$root" -type d -empty -delete
 
 mkdir "$root/DEBIAN"
 cd "$root/DEBIAN"
@@ -40,7 +42,8 @@ Architecture: $(dpkg --print-architecture)
 Maintainer: The ec2-batch Authors
 Depends: $owner (<< $next), libc6 (>= $libc), libzstd1, zlib1g
 Description: OpenSSL with fast, constant-time binary elliptic curves
- Takes the place of Debian's libcrypto, libssl and openssl program.
+ Takes the place of Debian's libcrypto, libssl and openssl program, and adds
+ the ec2 provider, the header and the manual pages.
 END
 echo 'activate-noawait ldconfig' >triggers
 
