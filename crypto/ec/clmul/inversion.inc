@@ -29,7 +29,7 @@ V_OPTIONAL EC2_NOINLINE void COMPOSE(const EC2_GF *gf, V *r, const V *a,
 #if V_LANES == 2
     EACH_LIMB(words[i] = sum[i]);
 #else
-    EACH_LIMB(words[i / 2] = i % 2 == 0 ? v_halves(sum[i], v_zero()) : v_halves(words[i / 2], sum[i]));
+    EACH_LIMB(words[i / 2] = i % 2 == 0 ? v_mix(4 + 8, sum[i], v_zero()) : v_mix(4 + 8, words[i / 2], sum[i]));
 #endif
 #endif
     EACH_LIMB(total[i] = v_zero());

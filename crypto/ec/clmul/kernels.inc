@@ -15,6 +15,7 @@
  * v_zero(), v_splat(c)      0, and the word c in every word
  * v_dup(p)                  the limb (p[0], p[1]) in every lane
  * v_xor(a, b), v_and(a, b)
+ * v_xor3(a, b, c)           optional: a + b + c in one instruction
  * v_shl(a, n), v_shr(a, n)  each word shifted by a constant from 1 to 63
  * v_pair_{ll,hh,hl}(a, b)   the limb made of a word of a and a word of b
  * v_mul_{ll,hh,lh}(a, b)    the carry-less product of those words
@@ -32,7 +33,8 @@
  *
  * With four lanes:
  *
- * v_across(a), v_halves(a, b)  (a2, a3, a0, a1) and (a0, a1, b2, b3)
+ * v_permute(a, i, j, k, l)  (ai, aj, ak, al), for constant indices
+ * v_mix(lanes, a, b)        b in the lanes whose bit is set in a constant, and a elsewhere
  */
 
 #define V_LANES (V_BITS / 128)
@@ -46,6 +48,12 @@
 #else
 #define V_IS_FAST 1
 #define V_SHORT V_INLINE
+#endif
+/* Four lanes have the registers for longer ones, and few fields. */
+#if V_LANES == 4
+#define V_MEDIUM V_SHORT
+#else
+#define V_MEDIUM V_CALL
 #endif
 #define V_PASTE(name, limbs) name##limbs
 #define V_BY_WIDTH(name, limbs) V_PASTE(name, limbs)
@@ -96,6 +104,10 @@
 
 #define IN(a) ((const V *)(a))
 #define OUT(r) ((V *)(r))
+
+#ifndef v_xor3
+#define v_xor3(a, b, c) v_xor(v_xor(a, b), c)
+#endif
 
 V_INLINE V v_select(V mask, V a, V b)
 {

@@ -76,7 +76,13 @@ typedef uint32x4_t NEON_32;
 #define w_zip_high(bits, a, b) ((W)MM(unpackhi_epi##bits)((V)(a), (V)(b)))
 #endif
 
-#if defined(__aarch64__) || V_BITS == 512
+#if V_BITS == 512 && !defined(EC2_SIMDE)
+/* Each byte takes the four bits from one offset, and a shuffle of a register spreads them. */
+#define W_SPREAD(a, offsets) \
+    ((W)_mm512_permutexvar_epi8(_mm512_multishift_epi64_epi8(v_splat(offsets), (V)(a)), v_dup(spread_nibble)))
+#define w_square_low(a) W_SPREAD(a, 0x1c1814100c080400)
+#define w_square_high(a) W_SPREAD(a, 0x3c3834302c282420)
+#elif defined(__aarch64__) || V_BITS == 512
 #define w_square_low(a) w_low(w_mul_even(a, a), w_mul_odd(a, a))
 #define w_square_high(a) w_high(w_mul_even(a, a), w_mul_odd(a, a))
 #else

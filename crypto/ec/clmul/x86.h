@@ -57,16 +57,17 @@ typedef __m512i V;
 #define v_sign(a) _mm512_sub_epi64(v_zero(), v_shr(a, 63)) /* SIMDe has no srai */
 #else
 #define v_sign(a) _mm512_srai_epi64(a, 63)
+#define v_xor3(a, b, c) _mm512_ternarylogic_epi64(a, b, c, 0x96)
 #endif
 #define v_permute(a, i, j, k, l) \
     _mm512_permutexvar_epi64(_mm512_set_epi64(2 * l + 1, 2 * l, 2 * k + 1, 2 * k, 2 * j + 1, 2 * j, 2 * i + 1, 2 * i), a)
 #define v_swap(a) v_permute(a, 1, 0, 3, 2)
-#define v_across(a) v_permute(a, 2, 3, 0, 1)
 #define v_next(a) v_permute(a, 1, 2, 3, 0)
-#define v_blend(a, b) _mm512_mask_blend_epi64(0xcc, a, b)
-#define v_halves(a, b) _mm512_mask_blend_epi64(0xf0, a, b)
+#define v_mix(lanes, a, b) \
+    _mm512_mask_blend_epi64(3 * (((lanes)&1) + 2 * ((lanes)&2) + 4 * ((lanes)&4) + 8 * ((lanes)&8)), a, b)
+#define v_blend(a, b) v_mix(2 + 8, a, b)
 #define v_two_lanes(p, at) v_blend(IN((p)[0] + (at))[0], IN((p)[1] + (at))[0])
-#define v_lanes(p, at) v_halves(v_two_lanes(p, at), v_two_lanes((p) + 2, at))
+#define v_lanes(p, at) v_mix(4 + 8, v_two_lanes(p, at), v_two_lanes((p) + 2, at))
 
 EC2_INLINE V_TARGET V v_bytes(const uint8_t *p)
 {
@@ -108,6 +109,11 @@ EC2_INLINE V_TARGET V v_bytes(const uint8_t *p)
 static const uint64_t spread_nibble[2] = { 0x1514111005040100, 0x5554515045444140 };
 #define v_spread(a) MM(shuffle_epi8)(v_dup(spread_nibble), v_and(a, MM(set1_epi8)(15)))
 #define v_sqr_l(a) MM(unpacklo_epi8)(v_spread(a), v_spread(v_shr(a, 4)))
+#if V_BITS == 512
+/* Four lanes wait on latency, and reduction starts at the top. */
+#define v_sqr_h(a) v_mul_hh(a, a)
+#else
 #define v_sqr_h(a) MM(unpackhi_epi8)(v_spread(a), v_spread(v_shr(a, 4)))
+#endif
 
 #endif

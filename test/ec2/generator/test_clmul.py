@@ -12,6 +12,7 @@ TOP = Path(__file__).resolve().parents[3]
 sys.path.insert(0, str(TOP / "util"))
 
 from gf2gen.clmul import emit, reduce  # noqa: E402
+from gf2gen.clmul.balance import balance  # noqa: E402
 from gf2gen.clmul.circuit import Circuit  # noqa: E402
 from gf2gen.curves import fields_of, read_curves  # noqa: E402
 from gf2gen.field import Field, poly_divmod, poly_mul  # noqa: E402
@@ -24,7 +25,7 @@ class Kernels(unittest.TestCase):
         modulus = field.modulus << bits - field.m
         constants = {"tail": reduce.tail_of(field), "barrett": reduce.barrett_of(field)}
         c = Circuit()
-        mul, sqr = kernel.mul(c), kernel.sqr(c)
+        mul, sqr = balance(c, kernel.mul(c)), balance(c, kernel.sqr(c))
         ones = (1 << bits) - 1
         samples = [(ones, ones), (1 << bits - 1, 1 << bits - 1), (ones, 1)]
         samples += [(rng.getrandbits(bits), rng.getrandbits(bits)) for _ in range(3)]

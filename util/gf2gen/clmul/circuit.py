@@ -28,6 +28,7 @@ SEMANTICS: dict[str, Callable[..., int]] = {
     "zero": lambda: 0,
     "splat": lambda c: pair(c, c),
     "xor": lambda a, b: a ^ b,
+    "xor3": lambda a, b, c: a ^ b ^ c,
     "shl": lambda a, n: pair(word(a, 0) << n, word(a, 1) << n),
     "shr": lambda a, n: pair(word(a, 0) >> n, word(a, 1) >> n),
     "pair_ll": lambda a, b: pair(word(a, 0), word(b, 0)),
@@ -106,6 +107,10 @@ class Circuit:
         if not op.startswith("sqr"):
             bits = (1 << bits.bit_length()) - 1
         return self._limb(bits, op, *factors)
+
+    def remake(self, like: Limb, op: str, operands: Sequence[Limb]) -> Limb:
+        """A limb with the immediates of another, and no more bits than that has."""
+        return self._limb(like.bits, op, *operands, *like.immediates)
 
     def program(self, outputs: Sequence[Limb]) -> list[Limb]:
         """The limbs that the outputs need, each after its operands."""

@@ -12,6 +12,7 @@ from functools import partial
 from ..curves import Curve, fields_of, major_fields
 from ..field import MAX_DEGREE, SIZES, Field
 from . import tower
+from .balance import balance
 from .circuit import SEMANTICS, Circuit, Limb, Sum
 from .multiply import multiply, square
 from .reduce import reduce_barrett, reduce_fixed, reduce_short
@@ -74,7 +75,7 @@ def _expression(limb: Limb, names: dict[Limb, str]) -> str:
 
 def _function(head: str, build: Body) -> str:
     circuit = Circuit()
-    outputs = build(circuit)
+    outputs = balance(circuit, build(circuit))
     names = {limb: f"t{i}" for i, limb in enumerate(circuit.program(outputs))}
     body = [f"const V {name} = {_expression(x, names)};" for x, name in names.items()]
     body += [f"r[{i}] = {names[limb]};" for i, limb in enumerate(outputs)]
@@ -86,8 +87,9 @@ def _has_four_lanes(kernel: Kernel) -> bool:
 
 
 def _kernel(kernel: Kernel) -> str:
-    copy_mul = kernel.words <= 4 and not kernel.any_polynomial
-    mul = "V_SHORT" if copy_mul else "V_CALL"
+    mul = "V_SHORT" if kernel.words <= 4 else "V_MEDIUM"
+    if kernel.any_polynomial or kernel.words > 5:
+        mul = "V_CALL"
     sqr = "V_CALL" if kernel.any_polynomial else "V_SHORT"
     common = "(const EC2_FIELD *f, V *r, const V *a"
     return (

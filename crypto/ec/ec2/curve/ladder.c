@@ -3,6 +3,7 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
+#include "../field/field.h"
 #include "block_affine.h"
 #include "ladder.h"
 
@@ -35,7 +36,7 @@ static void climb(const EC2_SINGLE *e, LADDER *l, ROOM *room, const uint64_t *k,
     memset(l->z0, 0, sizeof(*l->z0));
     ec2_mul(f, l->x1, l->p.x, l->x0);
     ec2_copy(f, l->z1, l->x0);
-    ec2_load(f, &room->s, &e->curve->sqrt_b);
+    ossl_ec2_load_sqrt(f, &room->s, &e->curve->sqrt_b);
     e->ops->ladder(f, &room->q[0], &room->q[1], l->p.x, &room->s, k, bits);
     memset(odd, (uint8_t)ec2_mask_bit(k[0]), sizeof(odd));
     swap_if(f, odd, l->x0, l->x1, &room->t);

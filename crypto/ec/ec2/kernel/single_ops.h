@@ -95,11 +95,11 @@ typedef struct {
     void (*frobenius)(const EC2_GF *f, EC2_LAMBDA *r, const EC2_LAMBDA *p, int times);
     EC2_LOOKUP_FN *lookup, *lookup_var;
     /*
-     * The steps of ../curve/ladder.h for the bits of k, the highest first.  All
-     * lanes are equal on entry, and only lane 0 is defined on return.
+     * The steps of ../curve/ladder.h for the bits of k, the highest first.  |root_b|
+     * is b^(1/4).  All lanes are equal on entry, and only lane 0 is defined on return.
      */
     void (*ladder)(const EC2_GF *f, EC2_XZ *p, EC2_XZ *q, const EC2_BLOCK *x,
-        const EC2_BLOCK *sqrt_b, const uint64_t *k, size_t bits);
+        const EC2_BLOCK *root_b, const uint64_t *k, size_t bits);
 } EC2_SINGLE_OPS;
 
 /*
