@@ -15,12 +15,14 @@
 #define LADDER_COST 85
 #define TAU_COST 35
 #define GLS_COST 41
-#define ENTRY_COST 100 /* and for each entry of a new table */
 /* These are in tenths of the tuner's cost of k g alone. */
 #define INVERSION_COST 2
 #define SINGLE_LADDER_COST 30
 #define SINGLE_TAU_COST 20
 #define SINGLE_GLS_COST 14
+
+/* In cycles, to sort a byte of a new table into its plane, on a page that may be new too. */
+#define TABLE_BYTE_COST 2
 
 /* The tuned size suits a comb, which has several additions for each inversion. */
 #define POINTS_BATCH 256
@@ -190,10 +192,11 @@ int ossl_ec2_plan_own_table(const EC2_BATCH *b, size_t count)
         return 0;
     best = choose(b, count).cost;
     one_window = lanes_cost(b, count) * b->window;
-    builder = (uint64_t)tuning_of(b->single.isa, b->single.gf.field).batch_cost * b->window;
+    builder = (uint64_t)tuning_of(b->single.isa, b->single.gf.field).batch_cost * b->window
+        + bits_of(b) * 2 * ec2_planes(b->single.gf.field) * TABLE_BYTE_COST;
     for (window = 2; window <= b->window; window++) {
         /* The bases take a doubling for each bit, as a single ladder does. */
-        with = (one_window + (builder * ENTRY_COST << (window - 1)) / 100) / window
+        with = (one_window + (builder << (window - 1))) / window
             + singles_cost(b, 2 * SINGLE_LADDER_COST + (2 * window + 8) * INVERSION_COST);
         if (with < best) {
             best = with;
