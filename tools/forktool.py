@@ -135,7 +135,9 @@ def parser() -> argparse.ArgumentParser:
     command = commands.add_parser("export", help="write the series of patches to OpenSSL")
     command.add_argument("--without", type=str.split, default=[])
     command.add_argument("series", type=Path)
-    command.set_defaults(run=lambda args: export.export(release_in_use(), args.series, args.without))
+    command.set_defaults(
+        run=lambda args: export.export(release_in_use(), args.series, args.without)
+    )
 
     command = commands.add_parser("check-commits", help="build and test each commit of that series")
     command.add_argument("--without", type=str.split, default=[])

@@ -12,7 +12,9 @@ from pathlib import Path
 from . import overlay
 from .common import ROOT, files_under
 
-FILE = re.compile(r"(?<![\w./<$)}*-])(?:\.\./)*(\w[\w./-]*\.(?:c|h|inc|py|p[lm]|sh|md|txt|ini|t))\b")
+FILE = re.compile(
+    r"(?<![\w./<$)}*-])(?:\.\./)*(\w[\w./-]*\.(?:c|h|inc|py|p[lm]|sh|md|txt|ini|t))\b"
+)
 PAGE = re.compile(r"\b([\w-]+)\(([1357])\)")
 TARGET = re.compile(r"\bmake ([a-z][\w-]*)")
 RULE = re.compile(r"(?m)^([a-z][\w-]*):")

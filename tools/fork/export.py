@@ -111,7 +111,9 @@ class Sources:
         self.texts[f"the changes of [{step.name}]"] = entry
         log = self._tree / "CHANGES.md"
         text = log.read_text("utf-8")
-        heading = f"### Changes between {self._source.version} and the next release [xx XXX xxxx]\n\n"
+        heading = (
+            f"### Changes between {self._source.version} and the next release [xx XXX xxxx]\n\n"
+        )
         released = re.search(r"(?m)^### Changes between .*\d\]$", text)
         if released is None:
             raise Failure("OpenSSL's CHANGES.md has no heading for its newest changes")

@@ -91,7 +91,9 @@ class ExportTest(MiniatureTest):
         ):
             self.co.run("make", "patches", f"WITHOUT={without}")
             self.apply()
-            self.assertEqual(self.co.read("dist/am/crypto/marked.c"), f"f(void)\n{{\n    {code}\n}}\n")
+            self.assertEqual(
+                self.co.read("dist/am/crypto/marked.c"), f"f(void)\n{{\n    {code}\n}}\n"
+            )
             listing = self.co.read("dist/am/crypto/build.info")
             self.assertEqual(re.findall(r"[a-z]+\.c\b", listing), sources.split())
             self.assertEqual("SUBDIRS" in listing, without != "page")
@@ -122,7 +124,9 @@ class ExportTest(MiniatureTest):
     def test_unfit_series_is_refused(self):
         self.co.write("doc/guide.md", "")
         self.co.write("crypto/long.c", "\n" * 3500)
-        self.co.write("crypto/ours.c", "guide.md ../gone/x.c make speed\ncrypto/a.c e.h make help\n")
+        self.co.write(
+            "crypto/ours.c", "guide.md ../gone/x.c make speed\ncrypto/a.c e.h make help\n"
+        )
         self.co.edit("upstream/cover-letter.txt", "For", "tools/forktool.py")
         output = self.co.run("make", "patches", succeeds=False)
         self.assertIn("[code] adds more than 3500 lines", output)

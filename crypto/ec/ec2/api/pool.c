@@ -6,6 +6,7 @@
 /* The switches of the pools. */
 
 #include <openssl/ec2.h>
+#include <openssl/ecerr.h>
 #include <openssl/err.h>
 #include "internal/nelem.h"
 #include "../../ec2_batch.h"
