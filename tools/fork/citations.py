@@ -57,6 +57,6 @@ def dangling(tree: Path, texts: Mapping[str, str]) -> Iterator[str]:
     for name, text in texts.items():
         for number, line in enumerate(text.split("\n"), 1):
             lost = [file for file in FILE.findall(line) if is_lost(file)]
-            lost += [page[0] for page in PAGE.findall(line) if page in lost_pages]
+            lost += [page[0] for page in PAGE.finditer(line) if page.groups() in lost_pages]
             lost += [f"make {target}" for target in TARGET.findall(line) if target in lost_targets]
             yield from (f"{name}:{number} cites {what}, which the series lacks" for what in lost)

@@ -34,6 +34,8 @@ else:
         line.update({f"{k}ns": ns for k in ("", "first_", "median_", "worst_", "late_worst_")})
         line.update({f"{k}_bytes": 2048 for k in ("entry", "scratch", "light")})
         line.update(cores=2, early_resident_bytes=4096, late_resident_bytes=5120)
+        line.update(first_worst_ratio=1.1, first_worst_calls=300, worst_ratio=1.05, worst_calls=200)
+        line.update(resident_bytes=10_240_000)
         lines.append(line)
 for line in lines:
     print(json.dumps(line))
@@ -89,6 +91,8 @@ class BenchTest(unittest.TestCase):
         self.assertEqual(self.rows("Distance from the CPU's limit")[0][2], "9")
 
         self.assertEqual(self.rows("Memory over a long run")[0][2:], ["100.0%", "4", "5"])
+        self.assertEqual(self.rows("Bursts")[0][2:], ["1.10× at 300", "1.05× at 200"])
+        self.assertEqual(self.rows("Memory of many threads")[0][2:], ["10", "2"])
 
         self.assertIn(
             "250 (100×)", ElementTree.parse(self.folder / "bench.svg").getroot().itertext()
@@ -96,7 +100,7 @@ class BenchTest(unittest.TestCase):
 
     def test_replay(self):
         first = self.bench("--sections=EVP", "--operations=sign")
-        self.assertEqual(self.rows("Verification"), [])
+        self.assertEqual(self.rows("Verification with a new key"), [])
         self.program.unlink()
         saved = self.folder / "bench.json"
         self.assertEqual(self.bench("--replay", saved).stdout, first.stdout)

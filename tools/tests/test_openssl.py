@@ -36,7 +36,7 @@ class OpenSSLTest(unittest.TestCase):
         scratch = tempfile.TemporaryDirectory()
         cls.addClassCleanup(scratch.cleanup)
         cls.co = co = Checkout(scratch.name)
-        co.copy("upstream", "util/perl", "util/gen_gf2_split.pl")
+        co.copy("upstream", "util/perl", "util/gen_gf2_split.pl", "crypto/ec/ec2/field/isas.txt")
         co.write("upstream/patches/series", "\n".join(HOOKS))
         co.write("util/gen_gf2_split.py", "import sys\nprint(int(open(sys.argv[1]).read()))\n")
         co.write("crypto/ec/bitslice/splits/portable.txt", "measured Toy CPU\n233,74,0 K2 1\n")
@@ -114,7 +114,8 @@ class OpenSSLTest(unittest.TestCase):
     def test_isas_are_reported(self):
         self.assertRegex(self.output, r"portable +bitsliced, 233-bit split K2, measured on Toy CPU")
         output = self.upstream_configure("no-asm")
-        self.assertEqual(re.findall(r"(?m)^    (\w+) +(?:bitsliced|carry)", output), ["portable"])
+        listed = re.findall(r"(?m)^    (\w+) +(bitsliced|carry-less)", output)
+        self.assertEqual(listed, [("portable", "carry-less"), ("portable", "bitsliced")])
 
     def test_cascade_is_reported(self):
         self.assertIn("enable-ec2-batch is ignored", self.upstream_configure("no-ec2m"))
