@@ -16,6 +16,7 @@
 #include <sys/stat.h>
 #include <openssl/ec.h>
 #include <openssl/ec2.h>
+#include <openssl/store.h>
 
 /* Items in a call: enough to occupy some threads, in a few megabytes. */
 #define EC2_APP_BATCH 4096

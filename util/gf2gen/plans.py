@@ -18,7 +18,7 @@ from .isas import ISAS, Isa
 VERSION = "1"
 MAX_WINDOW, MAX_BATCH = SIZES["MAX_WINDOW"], SIZES["MAX_BATCH"]
 HEADER = """\
-# How batches of k * G run.  'make tune' writes this file: see doc/generator.md.
+# How batches of k * G run.  'gen_gf2_split.py tune-plans' writes this file.
 # 'measured BACKEND/ISA CPU' starts a section, whose lines each give
 #
 #     FIELD WINDOW BATCH COST SINGLE-COST
@@ -78,7 +78,7 @@ def read_plans(path: Path) -> Findings:
     if version[1] != VERSION:
         raise InputError(
             f"{place}: version {version[1]} is unknown; this generator reads version {VERSION}. "
-            f"Leave only the line 'version {VERSION}' in the file, and run 'make tune'"
+            f"Leave only the line 'version {VERSION}' in the file, and tune again"
         )
     findings: Findings = {}
     isa, cpu = None, ""

@@ -4,7 +4,7 @@
  */
 
 /*
- * The instrument behind "make bench" and "make tune".  It measures the jobs on
+ * The instrument behind the benchmarks and the tuner.  It measures the jobs on
  * its command line, and leaves it to its callers to choose and compare them.
  */
 

@@ -64,7 +64,7 @@ def read_splits(path: Path) -> Splits:
     if version[1] != VERSION:
         raise InputError(
             f"{place}: version {version[1]} is unknown; this generator reads "
-            f"version {VERSION}. Delete the file and run 'make tune'"
+            f"version {VERSION}. Delete the file and tune again"
         )
     cpu = _cpu(*heading)
     splits = Splits(cpu, {})
@@ -98,6 +98,6 @@ def format_splits(splits: Splits) -> str:
         lines += [f"measured {cpu}" if cpu else "unmeasured", *rows]
     lines[2:2] = [
         "# A field, then strategies, the one to build first, each with its cycles per",
-        "# lane if it was timed. 'make tune' writes this file: see doc/generator.md.",
+        "# lane if it was timed. 'gen_gf2_split.py tune' writes this file.",
     ]
     return "\n".join(lines) + "\n"
