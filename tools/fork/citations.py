@@ -56,6 +56,8 @@ def dangling(tree: Path, texts: Mapping[str, str]) -> Iterator[str]:
 
     for name, text in texts.items():
         for number, line in enumerate(text.split("\n"), 1):
+            if line.startswith("#include"):
+                continue  # It may be for another branch, and the compiler checks it.
             lost = [file for file in FILE.findall(line) if is_lost(file)]
             lost += [page[0] for page in PAGE.finditer(line) if page.groups() in lost_pages]
             lost += [f"make {target}" for target in TARGET.findall(line) if target in lost_targets]

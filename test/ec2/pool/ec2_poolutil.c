@@ -17,7 +17,11 @@
 #include <sys/wait.h>
 #include "crypto/evp.h"
 #include "../../crypto/evp/evp_local.h"
+#if OPENSSL_VERSION_MAJOR >= 4
+#include "../../providers/implementations/include/prov/drbg.h"
+#else
 #include "../../providers/implementations/rands/drbg_local.h"
+#endif
 
 /* Pages */
 

@@ -20,7 +20,7 @@
 #define THREADS 4
 
 static const unsigned char digest[32] = { 1, 2, 3 };
-static EC2_KEY_TABLES *tables;
+static EC2_KEY_TABLES *TSAN_QUALIFIER tables;
 static EC2_SINGLE e;
 static EC2_POINT keys[KEYS];
 
