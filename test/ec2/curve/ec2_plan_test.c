@@ -117,8 +117,10 @@ static int test_batches(void)
         && TEST_int_eq(ossl_ec2_plan_points(&koblitz, 64), EC2_ONE_BY_ONE)
         && TEST_int_eq(ossl_ec2_plan_own_table(&cheap, 4), 0)
         && TEST_int_lt(ossl_ec2_plan_own_table(&cheap, 32), ossl_ec2_plan_own_table(&cheap, 512));
-    dear.forced = 1;
-    return ec2t_finish(ok && TEST_true(ossl_ec2_plan_comb(&dear, 1))
+    dear.forced = sliced.forced = 1;
+    /* A key that is used once shares a block with others, even where lanes are forced. */
+    return ec2t_finish(ok && TEST_int_eq(ossl_ec2_plan_own_table(&sliced, 1), 0)
+        && TEST_true(ossl_ec2_plan_comb(&dear, 1))
         && TEST_int_eq(ossl_ec2_plan_points(&dear, 1), EC2_BY_LADDER));
 }
 
@@ -130,7 +132,8 @@ static int test_endomorphisms(void)
     ec2t_start(0);
     koblitz = batch("sect283k1", EC2_CLMUL, FAST / 4);
     gls = batch("gls254", EC2_CLMUL, FAST / 4);
-    return ec2t_finish(TEST_int_eq(ossl_ec2_plan_points(&koblitz, 4), EC2_ONE_BY_ONE)
+    return ec2t_finish(TEST_int_eq(ossl_ec2_plan_points(&koblitz, 1), EC2_ONE_BY_ONE)
+        && TEST_int_eq(ossl_ec2_plan_points(&koblitz, 4), EC2_BY_LADDER)
         && TEST_int_eq(ossl_ec2_plan_points(&koblitz, 128), EC2_BY_TAU)
         && TEST_int_eq(ossl_ec2_plan_points(&gls, 1), EC2_ONE_BY_ONE)
         && TEST_int_eq(ossl_ec2_plan_points(&gls, 128), EC2_BY_GLS));

@@ -12,17 +12,17 @@
  * The tuner's cost of k g in a batch gives that of one addition with its look-up.
  * These are in hundredths of that, for each bit of a scalar.
  */
-#define LADDER_COST 85
-#define TAU_COST 35
+#define LADDER_COST 100
+#define TAU_COST 42
 #define GLS_COST 41
 /* These are in tenths of the tuner's cost of k g alone. */
-#define INVERSION_COST 2
-#define SINGLE_LADDER_COST 30
-#define SINGLE_TAU_COST 20
-#define SINGLE_GLS_COST 14
+#define INVERSION_COST 3
+#define SINGLE_LADDER_COST 37
+#define SINGLE_TAU_COST 23
+#define SINGLE_GLS_COST 26
 
 /* In cycles, to sort a byte of a new table into its plane, on a page that may be new too. */
-#define TABLE_BYTE_COST 2
+#define TABLE_BYTE_COST 4
 
 /* The tuned size suits a comb, which has several additions for each inversion. */
 #define POINTS_BATCH 256
@@ -104,7 +104,7 @@ static uint64_t singles_cost(const EC2_BATCH *b, uint64_t tenths)
 uint64_t ossl_ec2_plan_comb_cost(const EC2_BATCH *b, size_t count)
 {
     /* The few inversions of a comb, and its look-ups, which cost the same for one block as for eight */
-    return lanes_cost(b, count) + singles_cost(b, 8 * INVERSION_COST);
+    return lanes_cost(b, count) + singles_cost(b, 6 * INVERSION_COST);
 }
 
 int ossl_ec2_plan_comb(const EC2_BATCH *b, size_t count)
@@ -167,11 +167,15 @@ static uint64_t cost(const EC2_BATCH *b, size_t count, int any_points)
 void ossl_ec2_plan_items(EC2_BATCH *b, const EC2_SINGLE *e, unsigned int cpu, int backends,
     size_t count, int any_points)
 {
+    const EC2_ISA *isa;
     EC2_BATCH other;
 
     ossl_ec2_plan_pool(b, e, cpu, backends);
-    if (!b->forced) {
-        ossl_ec2_plan_pool(&other, e, cpu, backends & ~b->isa->backend);
+    /* A narrower ISA leaves fewer lanes empty. */
+    for (isa = ossl_ec2_isas; !b->forced && isa < ossl_ec2_isas + ossl_ec2_isa_count; isa++) {
+        if (!ec2_isa_runs(isa, cpu) || (e->gf.field->id < 0 && isa->backend != EC2_CLMUL))
+            continue;
+        ossl_ec2_plan_tuned(&other, e, isa);
         other.forced = 0;
         if (cost(&other, count, any_points) < cost(b, count, any_points))
             *b = other;
@@ -190,7 +194,8 @@ int ossl_ec2_plan_own_table(const EC2_BATCH *b, size_t count)
 
     if (!ossl_ec2_plan_comb(b, count))
         return 0;
-    best = choose(b, count).cost;
+    /* Without a table, these items share their batches with those of other points. */
+    best = choose(b, b->size).cost * count / b->size;
     one_window = lanes_cost(b, count) * b->window;
     builder = (uint64_t)tuning_of(b->single.isa, b->single.gf.field).batch_cost * b->window
         + bits_of(b) * 2 * ec2_planes(b->single.gf.field) * TABLE_BYTE_COST;
