@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include "internal/cryptlib.h"
+#include "crypto/bn.h"
 #include "../../ec2_batch.h" /* series: pool */
 #include "../curve/batch_plan.h"
 #include "../kernel/wipe.h"
@@ -163,6 +164,13 @@ static int find_table(OSSL_LIB_CTX *libctx, EC2_BATCH *b, const EC_GROUP *lender
                           : ossl_ec2_tables_find_batch(ossl_ec2_tables(libctx), b);
 }
 
+static BN_ULONG tag_of(const EC_KEY *key)
+{
+    const EC_POINT *q = key->pub_key;
+
+    return q != NULL && bn_get_top(q->X) > 0 ? bn_get_words(q->X)[0] : 0;
+}
+
 static size_t find_requests(EC2_CALL *call, EC2_REQUEST *requests)
 {
     EC2_REQUEST request = { 0 };
@@ -183,6 +191,8 @@ static size_t find_requests(EC2_CALL *call, EC2_REQUEST *requests)
             if ((request.point = call->points[i]) == NULL)
                 continue;
             request.point_len = call->point_lens[i];
+        } else if (call->op->compare != NULL) {
+            request.tag = tag_of(request.key);
         }
         requests[count++] = request;
         mixed |= request.curve != requests[0].curve;
@@ -190,6 +200,13 @@ static size_t find_requests(EC2_CALL *call, EC2_REQUEST *requests)
     if (mixed)
         qsort(requests, count, sizeof(*requests), by_curve);
     return count;
+}
+
+static int repays_worker(const EC2_BATCH *b, EC2_TASK task, size_t count)
+{
+    if (task == EC2_TASK_DERIVE)
+        return count >= FEW_ITEMS || ossl_ec2_plan_points(b, count) != EC2_ONE_BY_ONE;
+    return ossl_ec2_plan_comb(b, count) || (task == EC2_TASK_VERIFY && count >= FEW_ITEMS);
 }
 
 static void settle_curve(EC2_CALL *call, EC2_REQUEST *requests, size_t count, int backends)
@@ -208,7 +225,7 @@ static void settle_curve(EC2_CALL *call, EC2_REQUEST *requests, size_t count, in
     if (lender == NULL || !ossl_ec2_group_precomputed(&e, lender))
         ossl_ec2_single(&e, requests->curve);
     ossl_ec2_plan_items(b, &e, ossl_ec2_cpu(), backends, count, any_points);
-    if ((!ossl_ec2_plan_comb(b, count) && (!any_points || count < FEW_ITEMS))
+    if (!repays_worker(b, call->op->task, count)
         || (call->op->task != EC2_TASK_DERIVE && !find_table(libctx, b, lender)))
         return;
     if (call->op->compare != NULL)

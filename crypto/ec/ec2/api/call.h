@@ -28,6 +28,7 @@ typedef struct {
     const EC_KEY *key, *peer;
     const unsigned char *point; /* an encoded one, in place of a peer */
     size_t point_len;
+    BN_ULONG tag; /* a word of the public key, so that sorting seldom has to visit the key */
 } EC2_REQUEST;
 
 typedef struct ec2_call_st EC2_CALL;

@@ -39,7 +39,29 @@ static size_t repeat_key_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_t 
     return count;
 }
 
-/* |table| is of the key that all the requests have, or NULL. */
+/* series: begin key-tables */
+/* A few items with one key in steady use are quickest one by one.  They count as one use. */
+static int verify_if_steady_var(const EC2_WORKER *w, size_t count)
+{
+    OSSL_LIB_CTX *libctx = w->call->resolver.libctx;
+    EC2_SINGLE e = w->job.batch.single;
+    EC2_JOB job = w->job;
+
+    if (job.batch.forced || e.curve->id < 0
+        || w->call->op->compare(w->origins[0], w->origins[count - 1]) != 0)
+        return 0;
+    e.key_table = ossl_ec2_key_table_borrow_var(ossl_ec2_key_tables_home(libctx), &e, job.p);
+    if (e.key_table == NULL)
+        return 0;
+    ossl_ec2_tables_find_public(ossl_ec2_tables(libctx), &e, count);
+    ossl_ec2_plan_one_by_one(&job.batch, &e);
+    ossl_ec2_ecdsa_verify_var(&job, NULL, count);
+    ossl_ec2_key_table_return(e.key_table);
+    return 1;
+}
+/* series: end */
+
+/* The requests are sorted by key.  |table| is of the key that all the requests have, or NULL. */
 static void verify_batch_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_t count,
     const EC2_BATCH_TABLE *table)
 {
@@ -62,7 +84,8 @@ static void verify_batch_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_t 
     if (table == NULL && e->curve->id >= 0 && ossl_ec2_plan_points(&job->batch, used) == EC2_ONE_BY_ONE)
         ossl_ec2_tables_find_public(ossl_ec2_tables(call->resolver.libctx), e, used);
     job->in_subgroup = requests->point != NULL;
-    ossl_ec2_ecdsa_verify_var(job, table, used);
+    if (table != NULL || !verify_if_steady_var(w, used)) /* series: key-tables */
+        ossl_ec2_ecdsa_verify_var(job, table, used);
     /* A sum at infinity is an error, which the single call reports. */
     for (i = 0; i < used; i++)
         if (job->verdicts[i] >= 0)
@@ -72,16 +95,20 @@ static void verify_batch_var(EC2_WORKER *w, const EC2_REQUEST *requests, size_t 
 /* By value, since a program may well parse one key again for each signature. */
 static int by_public_key_var(const void *a, const void *b)
 {
-    const EC_KEY *x = ((const EC2_REQUEST *)a)->key, *y = ((const EC2_REQUEST *)b)->key;
-    const EC_POINT *p = x->pub_key, *q = y->pub_key;
+    const EC2_REQUEST *x = a, *y = b;
+    const EC_POINT *p, *q;
     int order;
 
+    if (x->tag != y->tag)
+        return x->tag < y->tag ? -1 : 1;
+    p = x->key->pub_key;
+    q = y->key->pub_key;
     if (p == q || p == NULL || q == NULL)
         return (p != NULL) - (q != NULL);
     if ((order = BN_cmp(p->X, q->X)) != 0 || (order = BN_cmp(p->Y, q->Y)) != 0
         || (order = BN_cmp(p->Z, q->Z)) != 0)
         return order;
-    return ec_point_is_compat(p, x->group) - ec_point_is_compat(q, y->group);
+    return ec_point_is_compat(p, x->key->group) - ec_point_is_compat(q, y->key->group);
 }
 
 static int by_encoding_var(const void *a, const void *b)
