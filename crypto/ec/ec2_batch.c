@@ -39,7 +39,7 @@
 
 /* For a thread's entries on one curve, so that with the rest of it they fit in 64 KiB. */
 #define ROOM_FOR_NONCES (36 * 1024)
-#define ROOM_FOR_KEYS (20 * 1024)
+#define ROOM_FOR_KEYS (16 * 1024)
 
 /* Lives in wipe-on-fork pages, and all zero means empty. */
 typedef struct {

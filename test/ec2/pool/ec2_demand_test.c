@@ -128,8 +128,8 @@ static int test_idle_thread(int i)
     key = ec2p_key(nids[i]);
     return ec2p_finish(TEST_int_eq(ec2p_load(key, EC2_TASK_SIGN, 2, 0), 2)
         && TEST_int_eq(ec2p_load(key, EC2_TASK_KEYGEN, 2, 0), 2)
-        && TEST_size_t_le(ec2p_entry_bytes(), 64 * 1024 - 2 * page)
-        && TEST_size_t_le(sizeof(EC2_THREAD), 2 * page - 1024));
+        && TEST_size_t_le(ec2p_entry_bytes(), 64 * 1024 - 3 * page)
+        && TEST_size_t_le(sizeof(EC2_THREAD), 3 * page - 1024));
 }
 
 static int test_all_scratch_lent(void)
