@@ -20,6 +20,17 @@
 
 static const unsigned char digest[64] = { 1, 2, 3 };
 
+/* On a small curve, one signature in hundreds gives a thread an empty share, and so falls back. */
+static ECDSA_SIG *seeded_signature(EC_KEY *key)
+{
+    const BIGNUM *n = key->group->order, *k = ec2t_random_scalar(n);
+    BIGNUM *inverse = ec2t_bn(), *r = ec2t_bn();
+
+    EC2T_MUST(BN_mod_inverse(inverse, k, n, ec2t_ctx) != NULL
+        && BN_nnmod(r, ec2t_key(key->group, k)->pub_key->X, n, ec2t_ctx));
+    return ECDSA_do_sign_ex(digest, sizeof(digest), inverse, r, key);
+}
+
 /* The division of the work, without threads: every curve, ISA and verdict. */
 static int test_shares(int i)
 {
@@ -32,7 +43,7 @@ static int test_shares(int i)
     group = ec2t_builtin_group(curve);
     for (round = 0; ok && round < 3 * ec2t_rounds(); round++) {
         EC_KEY *key = ec2t_key(group, ec2t_random_scalar(group->order));
-        ECDSA_SIG *sig = ECDSA_do_sign(digest, sizeof(digest), key);
+        ECDSA_SIG *sig = seeded_signature(key);
         EC2_ITEM item;
         EC2_SINGLE e;
         EC2_JOB job;
