@@ -77,14 +77,16 @@ static int test_single(int i)
 static int test_second_thread(void)
 {
     static EC2_TABLE table;
-    EC2_SINGLE small, large, steady;
+    EC2_SINGLE small, large, quick, steady;
 
     ec2t_start(0);
     small = single("sect233r1", 2, FAST);
     large = single("sect571r1", 2, 6 * FAST);
+    quick = single("sect571r1", 4, 3 * FAST);
     steady = large;
     steady.key_table = &table;
     return ec2t_finish(TEST_false(ossl_ec2_plan_second_thread(&small))
+        && TEST_false(ossl_ec2_plan_second_thread(&quick))
         && TEST_false(ossl_ec2_plan_second_thread(&steady))
         && TEST_true(ossl_ec2_plan_second_thread(&large)));
 }

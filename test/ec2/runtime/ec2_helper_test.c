@@ -99,6 +99,8 @@ static int set_up(FIXTURE *f, int nid)
 {
     memset(f, 0, sizeof(*f));
     ossl_ec2_set_pool_mode(EC2_POOL_AUTO);
+    /* The widest ISAs are too quick to want help. */
+    ossl_ec2_set_cpu(~EC2_CPU_VPCLMULQDQ);
     return TEST_ptr(f->libctx = OSSL_LIB_CTX_new())
         && TEST_ptr(f->key = EC_KEY_new_by_curve_name_ex(f->libctx, NULL, nid))
         && TEST_true(EC_KEY_generate_key(f->key))

@@ -39,6 +39,8 @@ static void start_verifying(EC2_POOL_MODE mode)
 {
     alarm(PATIENCE);
     ec2p_start(0, mode);
+    /* The widest ISAs are too quick to want help. */
+    ossl_ec2_set_cpu(~EC2_CPU_VPCLMULQDQ);
     key = ec2p_key(NID_sect571r1);
     EC2T_MUST((sig = ECDSA_do_sign(digest, sizeof(digest), key)) != NULL);
 }

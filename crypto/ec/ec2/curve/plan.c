@@ -7,8 +7,8 @@
 
 #include "plan.h"
 
-/* A sleeping thread wakes in about this many cycles. */
-#define WAKING_COST 50000
+/* A sleeping thread wakes in about this many cycles, which its work must outweigh. */
+#define WAKING_COST 60000
 /*
  * The second thread wakes late and has u g to do, so it takes only this fraction
  * of v q: halvings are several times slower than the ladder's steps.
@@ -69,7 +69,7 @@ EC2_ALGORITHM ossl_ec2_plan_public(const EC2_SINGLE *e)
 
 int ossl_ec2_plan_second_thread(const EC2_SINGLE *e)
 {
-    return e->key_table == NULL && e->gf.field->words >= 7 && single_cost(e) > WAKING_COST / 2;
+    return e->key_table == NULL && e->gf.field->words >= 7 && single_cost(e) > WAKING_COST;
 }
 
 int ossl_ec2_plan_shared_bits(const EC2_SINGLE *e)

@@ -12,7 +12,7 @@ from gf2gen.timing import Timings, job
 from .model import NIST, Heat, Section, Setup, Table, figure, kib, micros
 
 BACKENDS = ("auto", "bitslice")
-CALLS = 8000  # enough to show demand and then to empty several of the largest batches
+CALLS = 24000  # enough to pay for a table and then to empty several of the largest batches
 
 
 def _latencies(curve: str) -> dict[str, str]:
