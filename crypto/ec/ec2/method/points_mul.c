@@ -137,16 +137,14 @@ int ossl_ec2_job_for_generator(OSSL_LIB_CTX *libctx, EC2_JOB *job, EC2_ITEM *ite
 }
 
 /* r = scalar * point, where no point means a generator of proven order. */
-static int product(EC2_SINGLE *e, const EC_GROUP *group, BN_CTX *ctx, EC2_POINT *r,
-    const BIGNUM *scalar, const EC_POINT *point)
+static int product(const EC2_SINGLE *e, const EC_GROUP *group, BN_CTX *ctx, EC2_POINT *r,
+    const BIGNUM *scalar, const EC_POINT *point, const EC2_ELEMENT *blind)
 {
-    OSSL_LIB_CTX *libctx = ossl_bn_get_libctx(ctx);
     const EC2_FIELD *field = e->gf.field;
     LONG_SCALAR k;
     EC2_SCALAR reduced;
-    EC2_ELEMENT blind;
     size_t bits;
-    int ok;
+    int ok = 1;
 
     if (point != NULL && !ossl_ec2_load_point(e, r, point))
         return OSSL_EC2_DECLINED;
@@ -154,21 +152,19 @@ static int product(EC2_SINGLE *e, const EC_GROUP *group, BN_CTX *ctx, EC2_POINT 
         return 1;
     if (!long_scalar_load(&k, field, scalar))
         return 0;
-    ok = (point == NULL && find_table(libctx, e)) || ossl_ec2_random_blinds(libctx, field, &blind, 1);
-    if (ok && point != NULL) {
+    if (point != NULL) {
         bits = k.w == k.room ? ossl_ec2_scalar_bits(field, k.w, k.words)
-                             : shorten(e, group, ctx, &k, r, &blind);
+                             : shorten(e, group, ctx, &k, r, blind);
         if ((ok = bits != 0))
-            ossl_ec2_mul(e, r, k.w, bits, r, &blind, 0);
-    } else if (ok) {
+            ossl_ec2_mul(e, r, k.w, bits, r, blind, 0);
+    } else {
         ossl_ec2_scalar_reduce(&e->curve->n, &reduced, k.w, k.words);
-        ossl_ec2_mul_base(e, r, &reduced, &blind, 0);
+        ossl_ec2_mul_base(e, r, &reduced, blind, 0);
     }
     if (ok)
         ossl_ec2_negate(e->curve, r, ec2_mask_bit(BN_is_negative(scalar)));
     long_scalar_free(&k);
     ec2_wipe(&reduced, sizeof(reduced));
-    ec2_wipe(&blind, sizeof(blind));
     return ok;
 }
 
@@ -176,10 +172,12 @@ static int product(EC2_SINGLE *e, const EC_GROUP *group, BN_CTX *ctx, EC2_POINT 
 static EC2_NOINLINE int points_mul(const EC_GROUP *group, EC_POINT *r, const BIGNUM *scalar,
     size_t num, const EC_POINT *points[], const BIGNUM *scalars[], BN_CTX *ctx)
 {
+    OSSL_LIB_CTX *libctx = ossl_bn_get_libctx(ctx);
     EC2_VIEW view;
     EC2_SINGLE *e = &view.e;
     EC2_POINT sum, term;
-    int ret = 1;
+    EC2_ELEMENT blind;
+    int ret = 1, has_table;
     size_t i;
 
     if (scalar != NULL && group->generator == NULL)
@@ -188,14 +186,18 @@ static EC2_NOINLINE int points_mul(const EC_GROUP *group, EC_POINT *r, const BIG
         && (!ossl_ec2_view_ring(&view, group) || !ossl_ec2_view_prove(&view)))
         return OSSL_EC2_DECLINED;
 
-    ossl_ec2_find_workspace(ossl_bn_get_libctx(ctx), e);
-    if (scalar != NULL)
+    ossl_ec2_find_workspace(libctx, e);
+    has_table = scalar != NULL && e->curve->n.bits != 0 && find_table(libctx, e);
+    /* One blind serves every term, since an engine's generator can be slower than all of them. */
+    if (num > 0 || !has_table)
+        ret = ossl_ec2_random_blind(libctx, e->gf.field, &blind);
+    if (ret == 1 && scalar != NULL)
         ret = product(e, group, ctx, &sum, scalar,
-            e->curve->n.bits != 0 ? NULL : group->generator);
+            e->curve->n.bits != 0 ? NULL : group->generator, &blind);
     for (i = 0; ret == 1 && i < num; i++) {
         const int first = i == 0 && scalar == NULL;
 
-        ret = product(e, group, ctx, first ? &sum : &term, scalars[i], points[i]);
+        ret = product(e, group, ctx, first ? &sum : &term, scalars[i], points[i], &blind);
         if (ret == 1 && !first)
             ossl_ec2_add(e, &sum, &sum, &term);
     }
@@ -203,6 +205,7 @@ static EC2_NOINLINE int points_mul(const EC_GROUP *group, EC_POINT *r, const BIG
         ret = ossl_ec2_point_from_words(e->curve->field, r, &sum);
     ec2_wipe(&sum, sizeof(sum));
     ec2_wipe(&term, sizeof(term));
+    ec2_wipe(&blind, sizeof(blind));
     return ret;
 }
 

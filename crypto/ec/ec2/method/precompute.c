@@ -74,7 +74,7 @@ static int prove_order(EC2_VIEW *view, const EC_GROUP *group, BN_CTX *ctx)
         && ossl_ec2_load_point(&view->e, g, group->generator) && g->infinity == 0
         && ossl_ec2_bn_to_words(n.w, words, group->order, bits)
         && BN_check_prime(group->order, ctx, NULL) == 1
-        && ossl_ec2_random_blinds(ossl_bn_get_libctx(ctx), view->curve.field, &blind, 1);
+        && ossl_ec2_random_blind(ossl_bn_get_libctx(ctx), view->curve.field, &blind);
     if (ok) {
         ossl_ec2_mul(&view->e, &product, n.w, bits, g, &blind, EC2_X_ONLY);
         ossl_ec2_modulus_init_var(&view->curve.n, n.w, words);

@@ -100,11 +100,11 @@ static int raise_failure(void)
 
 /*
  * After a fork both processes may use the same blinds; no result depends on one,
- * and each is still unknown outside.  A replaced generator is read as stock reads
- * it, so that it gives the keys and nonces that it gives there.
+ * and each is still unknown outside.  For one blind, a replaced generator is read
+ * |draws| times.
  */
-int ossl_ec2_random_blinds(OSSL_LIB_CTX *libctx, const EC2_FIELD *field, EC2_ELEMENT *blinds,
-    size_t count)
+static int draw_blinds(OSSL_LIB_CTX *libctx, const EC2_FIELD *field, EC2_ELEMENT *blinds,
+    size_t count, size_t draws)
 {
     EC2_RANDOM_CACHE *cache = find_cache(libctx);
     const size_t len = (field->m + 7) / 8;
@@ -116,7 +116,7 @@ int ossl_ec2_random_blinds(OSSL_LIB_CTX *libctx, const EC2_FIELD *field, EC2_ELE
         for (i = 0; ok && i < count; i++)
             ok = draw(libctx, cache, blinds[i].w, len);
     else if (count == 1)
-        for (i = 0; ok && i < STOCK_BLINDS; i++)
+        for (i = 0; ok && i < draws; i++)
             ok = draw(libctx, NULL, blinds->w, len);
     else /* a batch, which stock does not have */
         ok = draw(libctx, NULL, blinds, count * sizeof(*blinds));
@@ -127,6 +127,17 @@ int ossl_ec2_random_blinds(OSSL_LIB_CTX *libctx, const EC2_FIELD *field, EC2_ELE
         blinds[i].w[field->words - 1] &= ~(uint64_t)0 >> (64 * field->words - field->m);
     }
     return 1;
+}
+
+int ossl_ec2_random_blind(OSSL_LIB_CTX *libctx, const EC2_FIELD *field, EC2_ELEMENT *blind)
+{
+    return draw_blinds(libctx, field, blind, 1, 1);
+}
+
+int ossl_ec2_random_blinds(OSSL_LIB_CTX *libctx, const EC2_FIELD *field, EC2_ELEMENT *blinds,
+    size_t count)
+{
+    return draw_blinds(libctx, field, blinds, count, STOCK_BLINDS);
 }
 
 /* Like the DRBG itself, this notices a fork by the process's id. */

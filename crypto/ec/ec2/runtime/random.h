@@ -18,7 +18,12 @@ int ossl_ec2_random_is_stock(OSSL_LIB_CTX *libctx);
 /* Each of these raises an error if it fails. */
 
 int ossl_ec2_random_seed(OSSL_LIB_CTX *libctx, EC2_SEED *seed);
-/* Random elements, for ../curve/mul.h. */
+/* A random element, for ../curve/mul.h. */
+int ossl_ec2_random_blind(OSSL_LIB_CTX *libctx, const EC2_FIELD *field, EC2_ELEMENT *blind);
+/*
+ * Those of a scheme.  A replaced generator is read as stock reads it, so that it
+ * gives the keys and nonces that it gives there.
+ */
 int ossl_ec2_random_blinds(OSSL_LIB_CTX *libctx, const EC2_FIELD *field, EC2_ELEMENT *blinds,
     size_t count);
 /* Draws job->k uniformly from [1, n - 1], and overwrites job->p. */
