@@ -14,7 +14,7 @@ from . import evp
 from .model import Setup, figure, times
 
 CURVES = ("B-233", "K-233", "B-283", "K-283", "curve2251", "gls254")
-PANELS = {"sign": "Signing, under load", "verify": "Verification", "ecdh": "ECDH"}
+PANELS = {"sign": "Signing, under load", "verify": "Verification, new key", "ecdh": "ECDH"}
 OURS, LEGACY, PEER, INK, FAINT = "#2f81d6", "#d1541a", "#a9b1ba", "#1f2328", "#59636e"
 MARGIN, LABEL, BAR, VALUE, ROW, TOP = 16, 72, 124, 88, 24, 92
 PANEL = LABEL + BAR + VALUE
