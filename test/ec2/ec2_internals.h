@@ -15,6 +15,7 @@
 #include "ec2/curve/batch_plan.h" /* series: batch */
 #include "ec2/curve/plan.h"
 #include "ec2/field/field.h"
+#include "ec2/kernel/layout.h"
 #include "ec2/method/group.h" /* series: curve */
 #include "ec2/runtime/libctx.h" /* series: batch */
 #include "ec2/runtime/os.h" /* series: pool */

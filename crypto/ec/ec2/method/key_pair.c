@@ -8,6 +8,7 @@
 #include "key_pair.h"
 #include "../../ec2_batch.h" /* series: pool */
 #include "../kernel/wipe.h"
+#include "../runtime/libctx.h"
 #include "../runtime/random.h"
 #include "../runtime/settings.h"
 #include "../scheme/keys.h"

@@ -7,6 +7,7 @@
 #include "crypto/cryptlib.h"
 #include "crypto/ec2.h"
 #include "internal/list.h"
+#include "../kernel/layout.h"
 #include "libctx.h"
 
 typedef struct thread_st THREAD;
