@@ -121,6 +121,13 @@ static void sign(void)
     ossl_ec2_wipe_stack(EC2_DEEP);
 }
 
+/* All that is left to do with a pooled nonce, after which much less is wiped. */
+static void sign_prepared(void)
+{
+    ossl_ec2_ecdsa_sign(&curve->n, out.k, &in.k[0], &in.k[1], &in.k[2], &in.k[1]);
+    ossl_ec2_wipe_frames_and_registers();
+}
+
 static void batch_comb(void)
 {
     ossl_ec2_batch_mul_base(&batch, out.p, in.k, NULL, ITEMS, 0);
@@ -178,6 +185,7 @@ static const ENTRY entries[] = {
     { "decompress", decompress, 1 },
     { "field_div", field_div, 1 },
     { "sign", sign, 1 },
+    { "sign with a prepared nonce", sign_prepared, 1 },
     { "batch_comb", batch_comb, 0 },
     { "batch_ladder", batch_ladder, 0 },
     { "batch_ladder on g", batch_ladder_on_g, 0 },

@@ -85,9 +85,10 @@ typedef struct {
 EC2_INLINE void add_product(COLUMN *c, uint64_t a, uint64_t b)
 {
 #ifdef EC2_X86_64_CARRIES
+    /* Were memory allowed for b, clang would copy each to a slot of its own, past what we wipe. */
     __asm__("mulq %4\n\taddq %%rax, %0\n\tadcq %%rdx, %1\n\tadcq $0, %2"
             : "+r"(c->low), "+r"(c->middle), "+r"(c->high), "+&a"(a)
-            : "rm"(b)
+            : "r"(b)
             : "rdx", "cc");
 #else
     uint64_t carry = 0, top = 0;
