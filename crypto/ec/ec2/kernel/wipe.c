@@ -15,7 +15,7 @@
 #endif
 
 #ifdef __OPTIMIZE__
-#define PRODUCTS_DEPTH 1024
+#define PRODUCTS_DEPTH 1536
 #else
 #define PRODUCTS_DEPTH EC2_DEEP
 #endif
