@@ -87,7 +87,8 @@ def _delete_outdated(tree: BuildTree, old: Makefile, new: Makefile) -> None:
     if gone:
         for name in files_under(tree.path):
             notes = tree.path / name
-            if name.endswith(".d") and name not in tree.state.files:
+            # OpenSSL's tests leave keys in DER under names that end like that.
+            if name.endswith(".d") and f"{name[:-2]}.o" in old.recipes:
                 if not gone.isdisjoint(map(os.path.normpath, notes.read_text().split())):
                     notes.with_suffix(".o").unlink(missing_ok=True)
                     notes.unlink()

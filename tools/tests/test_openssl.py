@@ -81,6 +81,7 @@ class OpenSSLTest(unittest.TestCase):
         co.write("crypto/ec/ec2/other.h", "int other = 1;\n")
         self.assertEqual(self.compiled(), ["other.c"])
 
+        co.write("build/test-runs/key.d", b"\x30\x90")
         (co.top / "crypto/ec/ec2/other.h").unlink()
         co.write("crypto/ec/ec2/other.c", "int other;\n")
         self.assertEqual(self.compiled(), ["other.c"])
