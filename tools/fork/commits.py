@@ -33,10 +33,8 @@ class Build:
         self._run(step, make(), "build_sw", f"PROGRAMS={run(command, self.tree.path).decode()}")
         if step.words("tests"):
             self._run(step, make(), "run_tests", f"TESTS={' '.join(step.words('tests'))}")
-        pages = [path.removesuffix(".in") for path in changed if ".pod" in path]
-        if pages:
-            self._run(step, make(), "build_generated_pods")
-            self._run(step, perl(), "util/find-doc-nits", "-n", "-l", *pages)
+        if any(".pod" in path for path in changed):
+            self._run(step, make(), "doc-nits")
 
     def _run(self, step: steps.Step, *command: str) -> None:
         # The descriptors of make's job server stay open.

@@ -6,6 +6,10 @@
 #include "integer.h"
 
 #define UNROLLED _Pragma("GCC unroll 18")
+#ifdef __clang__
+/* It would warn of the one copy whose length is not a constant. */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
 
 void ossl_ec2_words_mul(uint64_t *r, const uint64_t *a, size_t na,
     const uint64_t *b, size_t nb)
