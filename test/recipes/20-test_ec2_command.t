@@ -67,9 +67,13 @@ subtest "a curve from a file, and a key's path" => sub {
     openssl("ecparam -name sect233r1 -param_enc explicit -conv_form compressed -outform DER");
     $out =~ s/\x04\x1f\K\x03(?=\x00\xfa\xc9)/\x02/ or die "no generator";
     write_file("own", $out);
-    ok(ec2("-info -paramfile own") && $out =~ /^unnamed curve \(order of 233 bits\)/);
-    ok(ec2("-genkey -paramfile own -out own.pem") && ec2("-sign -key own.pem file9")
-       && ec2("-verify -pubkey own.pem file9"));
+    if (disabled("ec_explicit_curves")) {
+        fails("-genkey -paramfile own", qr/EC parameters/);
+    } else {
+        ok(ec2("-info -paramfile own") && $out =~ /^unnamed curve \(order of 233 bits\)/);
+        ok(ec2("-genkey -paramfile own -out own.pem") && ec2("-sign -key own.pem file9")
+           && ec2("-verify -pubkey own.pem file9"));
+    }
     fails("-genkey -paramfile file2", qr/EC parameters/);
     fails("-genkey -paramfile params -curve B-233", qr/does not go with/);
     fails("-info -key key.pem -curve B-233", qr/-curve does not go with -info -key/);

@@ -19,7 +19,7 @@ setup("test_ec2_fleet");
 plan skip_all => "ec2-batch is not enabled in this build"
     if disabled("ec2-batch");
 
-plan tests => 8;
+plan tests => 9;
 
 our ($before, $out, $err, $openssl);
 require(srctop_file("test", "recipes", "ec2_command.pl"));
@@ -232,6 +232,13 @@ subtest "a key outside the subgroup verifies nothing" => sub {
     }
     ok(!manifest(table("file", @rows), "-pubkey small.der -sigform RAW") && $out eq "");
     like($err, qr/key is invalid/);
+    done_testing();
+};
+
+subtest "nor does it on a curve with a false cofactor" => sub {
+    plan skip_all => "this build refuses curves that have no name" if disabled("ec_explicit_curves");
+
+    my @rows = map { { key => $order_two, keyfile => "small.der", file => "forged$_" } } 0 .. 5;
 
     # OpenSSL's own validation believes a cofactor of 1, and tests nothing.  The
     # generator becomes -G, or OpenSSL would know the curve and mend the cofactor.

@@ -226,7 +226,7 @@ static int test_finding(void)
 static int test_real_reseed(void)
 {
     EC2_SIGNAL_READER reader = { { 0 } };
-    uint64_t first, now;
+    uint64_t first = 0, now = 0;
     EC_KEY *key;
     int ticks, ok;
 

@@ -258,6 +258,8 @@ static int teardown_child(int i)
 static int test_teardown(int i)
 {
     EC2P_NEED_POOL();
+    if (OPENSSL_VERSION_MAJOR >= 4 && i >= VARIANTS)
+        return TEST_skip("from OpenSSL 4, OPENSSL_cleanup() frees nothing until the process ends");
     return ec2p_in_child(teardown_child, i);
 }
 
