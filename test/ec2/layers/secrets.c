@@ -124,6 +124,8 @@ static void sign(void)
 /* All that is left to do with a pooled nonce, after which much less is wiped. */
 static void sign_prepared(void)
 {
+    /* The signature is public, so this shows a tool that the secrets were followed. */
+    ossl_ec2_scalar_mul(&curve->n, &out.k[1], &in.k[0], &in.k[2]);
     ossl_ec2_ecdsa_sign(&curve->n, out.k, &in.k[0], &in.k[1], &in.k[2], &in.k[1]);
     ossl_ec2_wipe_frames_and_registers();
 }
