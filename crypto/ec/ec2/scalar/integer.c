@@ -60,6 +60,7 @@ void ossl_ec2_words_to_bytes(unsigned char *out, size_t len, const uint64_t *a)
         out[len - 1 - j] = (unsigned char)(*a >> 8 * j);
 }
 
+#ifdef EC2_X86_64_CARRIES
 /* Runs a statement with |words| as a constant for the usual sizes, so that its loops unroll. */
 #define WITH_WORDS(n, statement)         \
     switch ((n)->words) {                \
@@ -80,6 +81,17 @@ void ossl_ec2_words_to_bytes(unsigned char *out, size_t len, const uint64_t *a)
                                      \
         statement;                   \
     } break
+#define COLUMN_LOOP UNROLLED
+#else
+/* With carries written in C, such copies would spill more than the stack that we wipe. */
+#define WITH_WORDS(n, statement)         \
+    do {                                 \
+        const size_t words = (n)->words; \
+                                         \
+        statement;                       \
+    } while (0)
+#define COLUMN_LOOP
+#endif
 
 /* A column of products, in three words. */
 typedef struct {
@@ -151,14 +163,14 @@ EC2_INLINE void montgomery(const EC2_MODULUS *n, uint64_t *r, const uint64_t *a,
     COLUMN sum = { 0 };
     size_t i, j;
 
-    UNROLLED for (i = 0; i < 2 * words - 1; i++)
+    COLUMN_LOOP for (i = 0; i < 2 * words - 1; i++)
     {
         const size_t first = i < words ? 0 : i - words + 1;
 
-        UNROLLED for (j = first; j <= i - first; j++) add_product(&sum, a[j], b[i - j]);
+        COLUMN_LOOP for (j = first; j <= i - first; j++) add_product(&sum, a[j], b[i - j]);
         if (i < words && c != NULL)
             add_product(&sum, 1, c[i]);
-        UNROLLED for (j = first; j < (i < words ? i : words); j++) add_product(&sum, q[j], n->n.w[i - j]);
+        COLUMN_LOOP for (j = first; j < (i < words ? i : words); j++) add_product(&sum, q[j], n->n.w[i - j]);
         if (i < words) {
             q[i] = sum.low * n->n0;
             add_product(&sum, q[i], n->n.w[0]);
