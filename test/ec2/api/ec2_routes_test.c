@@ -106,6 +106,7 @@ static int test_items_are_batched(int legacy)
 static int test_steady_key(void)
 {
     EC2T_BATCH *b = start_in_own_context();
+    const size_t few = 2; /* On no ISA do so few repay a table for one call. */
     const EC2_TABLE *table;
     const EC_KEY *key;
     EC2_SINGLE e;
@@ -113,18 +114,18 @@ static int test_steady_key(void)
     int ok = 1, i;
 
     ossl_ec2_set_backend(EC2_BACKEND_AUTO);
-    key = ec2t_inside(fill(b, 8)->keys[0]);
-    b->digests[3][0] ^= 1;
+    key = ec2t_inside(fill(b, few)->keys[0]);
+    b->digests[1][0] ^= 1;
     for (i = 0; ok && i <= EC2_USES_BEFORE_KEY_TABLE; i++)
-        ok = TEST_false(ec2t_call(b, EC2T_VERIFY)) && TEST_size_t_eq(ec2t_successes(b), 7);
+        ok = TEST_false(ec2t_call(b, EC2T_VERIFY)) && TEST_size_t_eq(ec2t_successes(b), few - 1);
     ossl_ec2_single(&e, ossl_ec2_builtin(key->group));
     EC2T_MUST(ossl_ec2_load_public_var(&e, &q, key));
     table = ossl_ec2_key_table_borrow_var(ossl_ec2_key_tables_home(b->libctx), &e, &q);
     ossl_ec2_key_table_return(table);
     ok = ok && TEST_ptr(table) && ec2t_check(b, EC2T_VERIFY);
     /* Items are sorted by key, so other keys come on either side of it. */
-    for (i = 0; ok && i < 64; i++, b->count = 8)
-        ok = ec2t_check(fill(b, 1), EC2T_VERIFY) && TEST_size_t_eq(ec2t_successes(b), 8);
+    for (i = 0; ok && i < 64; i++, b->count = few)
+        ok = ec2t_check(fill(b, 1), EC2T_VERIFY) && TEST_size_t_eq(ec2t_successes(b), few);
     return ec2t_batch_finish(b, ok);
 }
 /* series: end */
