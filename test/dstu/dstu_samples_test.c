@@ -6,7 +6,7 @@
 /*
  * Usage: dstu_samples_test FOLDER
  *
- * Checks the signatures of files that others made.  Each must verify, and must fail once a
+ * Checks the signatures of files that others made.  Each must verify, and must fail once any
  * bit of its signature, of its signer's key or of what it signs is changed.
  */
 
@@ -19,9 +19,6 @@
 #include <openssl/ts.h>
 #include "../testutil.h"
 #include "common.h"
-
-/* The most changes that are tried in one part of a file */
-#define CHANGES 100
 
 /* The suffix gives a file's type.  One with no signer has its own key. */
 static const struct {
@@ -94,6 +91,8 @@ typedef struct {
     SPAN file, signer, detached;
     /* A check that succeeds points these into the three above. */
     SPAN signature, key, content;
+    /* The DER of what the last OCSP response that verified was found to say */
+    SPAN decoded;
 } SAMPLE;
 
 static BIO *open_sample(const char *name)
@@ -230,10 +229,15 @@ static int check_ocsp(SAMPLE *sample, X509 *signer)
     STACK_OF(X509) *signers = sk_X509_new_null();
     const int ok = basic != NULL && sk_X509_push(signers, signer) > 0
         && OCSP_basic_verify(basic, signers, NULL, OCSP_NOINTERN | OCSP_NOVERIFY) > 0;
+    int len;
 
     if (ok) {
         locate_string(&sample->signature, &sample->file, OCSP_resp_get0_signature(basic));
-        locate_item(&sample->content, &sample->file, OCSP_resp_get0_respdata(basic), ASN1_ITEM_rptr(OCSP_RESPDATA));
+        OPENSSL_free(sample->decoded.bytes);
+        sample->decoded.bytes = NULL;
+        len = i2d_OCSP_RESPDATA(OCSP_resp_get0_respdata(basic), &sample->decoded.bytes);
+        sample->decoded.len = len > 0 ? len : 0;
+        locate(&sample->content, &sample->file, sample->decoded.bytes, sample->decoded.len);
     }
     sk_X509_free(signers);
     OCSP_BASICRESP_free(basic);
@@ -302,21 +306,22 @@ static int verifies(SAMPLE *sample, const char *name)
     return ok;
 }
 
+/*
+ * An OCSP signature is on the DER of what the response says (RFC 6960, 4.2.1), and not on its
+ * bytes.  OpenSSL ignores the "constructed" bit of a list's tag, so a change to that leaves
+ * the content as it was.  Such a file may verify, if it decodes to exactly what was signed.
+ */
 static int changes_fail(SAMPLE *sample, const char *name, SPAN part, const char *what)
 {
-    const size_t step = 8 * part.len / CHANGES + 1;
     size_t bit;
-    int ok = TEST_size_t_gt(part.len, 0);
+    int ok = TEST_size_t_gt(part.len, 0), accepted;
 
-    test_random_seed(1); /* the same bits in every run */
-    for (bit = test_random() % step; ok && bit < 8 * part.len; bit += 1 + test_random() % (2 * step)) {
-        /* OpenSSL encodes an OCSP response anew to verify it, which can undo a change to a tag's form. */
-        if (1 << bit % 8 == V_ASN1_CONSTRUCTED && part.bytes == sample->content.bytes && strstr(name, ".ocsp") != NULL)
-            continue;
+    for (bit = 0; ok && bit < 8 * part.len; bit++) {
         part.bytes[bit / 8] ^= 1 << bit % 8;
-        if (!(ok = TEST_false(verifies(sample, name))))
-            TEST_note("with bit %zu of the %s changed", bit, what);
+        accepted = verifies(sample, name);
         part.bytes[bit / 8] ^= 1 << bit % 8;
+        if (accepted && !(ok = TEST_mem_eq(sample->decoded.bytes, sample->decoded.len, part.bytes, part.len)))
+            TEST_note("it verifies with bit %zu of the %s changed", bit, what);
     }
     return ok;
 }
@@ -340,6 +345,7 @@ static int test_sample(int i)
     OPENSSL_free(sample.file.bytes);
     OPENSSL_free(sample.signer.bytes);
     OPENSSL_free(sample.detached.bytes);
+    OPENSSL_free(sample.decoded.bytes);
     return ok;
 }
 

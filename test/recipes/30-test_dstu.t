@@ -39,8 +39,7 @@ succeeds(qr/= da37bdf41145e39e/, qw(dgst -dstu34311 empty));
 succeeds(qr/= 656b2f4cd7146238/, qw(dgst -kupyna512 empty));
 
 fails(qr/normal basis/, qw(verify -CAfile), $root, "normal.cer");
-# For a bare key, OpenSSL 4 shows its own error in place of ours.
-fails(config("major") < 4 ? qr/normal basis/ : qr/Could not find or decode/, qw(pkey -pubin -in normal.der));
+fails(qr/normal basis/, qw(pkey -pubin -in normal.der));
 succeeds(qr/Unable to load Public Key.*normal basis/s, qw(x509 -in normal.cer -noout -text));
 
 spew("provider.cnf", <<'END');
