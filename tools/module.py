@@ -73,16 +73,8 @@ def _try(conf: Path, edit: Edit, module: Path) -> None:
             after = _providers(trial, "read the new configuration")
             if "ec2" not in after:
                 # A configuration hides the reason, which this shows.
-                _openssl(
-                    Path(os.devnull),
-                    "load the module",
-                    "rand",
-                    "-provider",
-                    module,
-                    "-provider",
-                    "default",
-                    "1",
-                )
+                providers = "-provider", str(module), "-provider", "default"
+                _openssl(Path(os.devnull), "load the module", "rand", *providers, "1")
                 raise Failure(f"openssl does not load the module from the section [{init}]")
             if init == edit.init_sections[0] and before - after:
                 raise Failure(f"openssl would lose the provider {', '.join(before - after)}")

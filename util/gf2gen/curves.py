@@ -44,6 +44,17 @@ def data_lines(path: Path) -> list[tuple[str, list[str]]]:
     ]
 
 
+def versioned_lines(path: Path, version: str, remedy: str) -> list[tuple[str, list[str]]]:
+    """Those after the first, which must give this version. `remedy` is for a file of another."""
+    (place, words), *rest = data_lines(path) or [(str(path), [])]
+    if len(words) != 2 or words[0] != "version":
+        raise InputError(f"{place}: expected 'version {version}'")
+    if words[1] != version:
+        known = f"this generator reads version {version}"
+        raise InputError(f"{place}: version {words[1]} is unknown; {known}. {remedy}")
+    return rest
+
+
 def write_text(path: Path, text: str) -> None:
     """Replaces a data file whole, or not at all."""
     draft = path.with_suffix(".new")

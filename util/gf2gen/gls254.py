@@ -28,9 +28,7 @@ B = 0x3FFFFFFFFFFFFFFF639973CF3FA56696
 
 def from_tower() -> list[int]:
     """The images of all 256 bits, since c0 and c1 may have a term z^127."""
-    powers = [1]
-    while len(powers) < 128:
-        powers.append(FIELD.mul(powers[-1], Z))
+    powers = linear.powers(FIELD, Z, 128)
     return powers + [FIELD.mul(power, U) for power in powers]
 
 

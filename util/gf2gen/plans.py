@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .curves import data_lines, fields_of, read_curves
+from .curves import fields_of, read_curves, versioned_lines
 from .field import SIZES, Field, InputError
 from .isas import ISAS, Isa
 
@@ -71,18 +71,10 @@ def _plan(place: str, isa: str, cpu: str, words: list[str]) -> Plan:
 
 def read_plans(path: Path) -> Findings:
     """The plans in the file, by ISA and polynomial."""
-    lines = data_lines(path)
-    place, version = lines[0] if lines else (str(path), [])
-    if len(version) != 2 or version[0] != "version":
-        raise InputError(f"{place}: expected 'version {VERSION}'")
-    if version[1] != VERSION:
-        raise InputError(
-            f"{place}: version {version[1]} is unknown; this generator reads version {VERSION}. "
-            f"Leave only the line 'version {VERSION}' in the file, and tune again"
-        )
+    remedy = f"Leave only the line 'version {VERSION}' in the file, and tune again"
     findings: Findings = {}
     isa, cpu = None, ""
-    for place, words in lines[1:]:
+    for place, words in versioned_lines(path, VERSION, remedy):
         if words[0] == "measured" and len(words) >= 2:
             if (isa := words[1]) not in ISAS:
                 raise InputError(f"{place}: {isa} is none of {', '.join(ISAS)}")

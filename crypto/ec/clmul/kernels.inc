@@ -33,7 +33,7 @@
  *
  * v_selector(index, n)      for v_shuffle(): each byte less 16 n, if that is below 16
  * v_shuffle(a, selector)    those bytes of a, and 0 for the others
- * v_zip_{low,high}(bits, a, b)  a half of a and of b, interleaved in cells of 8 or 32 bits
+ * v_zip_{low,high}(bits, a, b)  a half of a and of b, interleaved in cells of 8, 16 or 32 bits
  *
  * With two lanes or more:
  *
@@ -127,14 +127,10 @@ typedef struct {
 /* Sets limb i of a term, which is negated in the lanes of the mask. */
 V_INLINE void put_xs(EC2_XS_TERM *r, size_t i, V x, V s, V z, V t, V minus)
 {
-    OUT(&r->p.x)
-    [i] = x;
-    OUT(&r->p.s)
-    [i] = v_xor(s, v_and(minus, t));
-    OUT(&r->p.z)
-    [i] = z;
-    OUT(&r->t)
-    [i] = t;
+    *(OUT(&r->p.x) + i) = x;
+    *(OUT(&r->p.s) + i) = v_xor(s, v_and(minus, t));
+    *(OUT(&r->p.z) + i) = z;
+    *(OUT(&r->t) + i) = t;
 }
 
 #include "comb_gather.inc"

@@ -57,24 +57,10 @@ typedef uint8_t BYTES __attribute__((vector_size(W_BYTES), may_alias));
 #define w_low(even, odd) ((W)v_pair_ll((V)(even), (V)(odd)))
 #define w_high(even, odd) ((W)v_pair_hh((V)(even), (V)(odd)))
 
-/*
- * w_shuffle() takes a byte from the same 128 bits of a table for each index, or 0
- * where w_chunk() has ruled the index out.  w_zip() interleaves halves of 128 bits.
- */
-#ifdef __aarch64__
-#define w_shuffle(table, index) ((W)vqtbl1q_u8((uint8x16_t)(table), (uint8x16_t)(index)))
-#define w_chunk(index, n) ((index) ^ 16 * (n)*EACH_BYTE)
-#define w_zip_low(bits, a, b) ((W)vzip1q_u##bits((NEON_##bits)(a), (NEON_##bits)(b)))
-#define w_zip_high(bits, a, b) ((W)vzip2q_u##bits((NEON_##bits)(a), (NEON_##bits)(b)))
-typedef uint8x16_t NEON_8;
-typedef uint16x8_t NEON_16;
-typedef uint32x4_t NEON_32;
-#else
-#define w_shuffle(table, index) ((W)MM(shuffle_epi8)((V)(table), (V)(index)))
-#define w_chunk(index, n) ((W)MM(adds_epu8)((V)((index) ^ 16 * (n)*EACH_BYTE), MM(set1_epi8)(0x70)))
-#define w_zip_low(bits, a, b) ((W)MM(unpacklo_epi##bits)((V)(a), (V)(b)))
-#define w_zip_high(bits, a, b) ((W)MM(unpackhi_epi##bits)((V)(a), (V)(b)))
-#endif
+#define w_shuffle(table, selector) ((W)v_shuffle((V)(table), (V)(selector)))
+#define w_selector(index, n) ((W)v_selector((V)(index), n))
+#define w_zip_low(bits, a, b) ((W)v_zip_low(bits, (V)(a), (V)(b)))
+#define w_zip_high(bits, a, b) ((W)v_zip_high(bits, (V)(a), (V)(b)))
 
 #if V_BITS == 512 && !defined(EC2_SIMDE)
 /* Each byte takes the four bits from one offset, and a shuffle of a register spreads them. */

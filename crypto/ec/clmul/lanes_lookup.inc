@@ -52,40 +52,17 @@ static void lookup(const EC2_LANES *v, const EC2_POINT_ROWS *r, const uint8_t *t
 
 #else
 
-#define EIGHT(statement)        \
-    do {                        \
-        {                       \
-            const size_t n = 0; \
-            statement;          \
-        }                       \
-        {                       \
-            const size_t n = 1; \
-            statement;          \
-        }                       \
-        {                       \
-            const size_t n = 2; \
-            statement;          \
-        }                       \
-        {                       \
-            const size_t n = 3; \
-            statement;          \
-        }                       \
-        {                       \
-            const size_t n = 4; \
-            statement;          \
-        }                       \
-        {                       \
-            const size_t n = 5; \
-            statement;          \
-        }                       \
-        {                       \
-            const size_t n = 6; \
-            statement;          \
-        }                       \
-        {                       \
-            const size_t n = 7; \
-            statement;          \
-        }                       \
+/* Runs the statement for n = 0, ..., 7.  A loop would keep arrays out of registers. */
+#define AS_N(value, statement)  \
+    {                           \
+        const size_t n = value; \
+        statement;              \
+    }
+#define FOUR(first, s) AS_N(first, s) AS_N(first + 1, s) AS_N(first + 2, s) AS_N(first + 3, s)
+#define EIGHT(statement)   \
+    do {                   \
+        FOUR(0, statement) \
+        FOUR(4, statement) \
     } while (0)
 
 /* MemorySanitizer's stand-in for AVX-512 would index memory to permute bytes. */
@@ -98,7 +75,7 @@ static void lookup(const EC2_LANES *v, const EC2_POINT_ROWS *r, const uint8_t *t
         & w_equals((selector)&0x80 * EACH_BYTE, CHUNK * (chunk)))
 #else
 #define CHUNK 16
-#define SELECTOR w_chunk
+#define SELECTOR w_selector
 #define FETCH(entries, selector, chunk) w_shuffle(v_dup((const uint64_t *)(entries)), selector)
 #endif
 

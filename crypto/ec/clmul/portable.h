@@ -18,11 +18,7 @@ typedef struct {
 
 EC2_INLINE V v_pair(uint64_t l, uint64_t h)
 {
-    V r;
-
-    r.l = l;
-    r.h = h;
-    return r;
+    return (V) { l, h };
 }
 
 EC2_INLINE V v_xor(V a, V b)

@@ -6,7 +6,6 @@
 /* Batch calls on curves that are not built in. */
 
 #include "ec2_apiutil.h"
-#include "ec2/curve/index.h"
 #include "ec2/method/precompute.h"
 
 #define ITEMS (EC2_USES_BEFORE_OWN_TABLE + 5)

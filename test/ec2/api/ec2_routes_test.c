@@ -351,8 +351,10 @@ static int test_pools(void)
 
     ossl_ec2_set_backend(EC2_BACKEND_AUTO);
     ossl_ec2_os_set_clock(stopped_clock);
-    ok = TEST_true(OSSL_EC2_set_pool_mode(OSSL_EC2_POOL_ALWAYS))
-        && TEST_false(OSSL_EC2_set_pool_mode(-1))
+    ok = TEST_true(OSSL_EC2_set_pool_mode(OSSL_EC2_POOL_AUTO)) && TEST_int_eq(ossl_ec2_pool_mode(), EC2_POOL_AUTO)
+        && TEST_true(OSSL_EC2_set_pool_mode(OSSL_EC2_POOL_ON)) && TEST_int_eq(ossl_ec2_pool_mode(), EC2_POOL_ON)
+        && TEST_true(OSSL_EC2_set_pool_mode(OSSL_EC2_POOL_ALWAYS))
+        && TEST_false(OSSL_EC2_set_pool_mode(-1)) && TEST_false(OSSL_EC2_set_pool_mode(OSSL_EC2_POOL_ON + 1))
         && TEST_int_eq(OSSL_EC2_get_pool_mode(), OSSL_EC2_POOL_ALWAYS)
         && TEST_true(ec2t_call(b, EC2T_SIGN)) && TEST_true(ec2t_call(b, EC2T_KEYGEN))
         && TEST_uint64_t_eq(taken(), before);

@@ -10,7 +10,7 @@
  */
 
 #include "bench.h"
-#include "ec2/curve/batch_ladder.h"
+#include "ec2/curve/batch_methods.h"
 #include "ec2/curve/batch_table.h"
 #include "ec2/curve/halve.h"
 #include "ec2/curve/ladder.h"

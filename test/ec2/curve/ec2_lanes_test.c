@@ -8,8 +8,7 @@
 #include "ec2_testutil.h"
 #include "crypto/bn.h"
 #include "ec2/curve/batch.h"
-#include "ec2/curve/batch_comb.h"
-#include "ec2/curve/batch_ladder.h"
+#include "ec2/curve/batch_methods.h"
 #include "ec2/curve/batch_point.h"
 
 /* A prime, so that lanes a power of two apart get different samples. */

@@ -15,8 +15,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include "ec2/curve/batch.h"
-#include "ec2/curve/batch_comb.h"
-#include "ec2/curve/batch_ladder.h"
+#include "ec2/curve/batch_methods.h"
 #include "ec2/curve/batch_point.h"
 #include "ec2/curve/batch_table.h"
 #include "ec2/curve/mul.h"

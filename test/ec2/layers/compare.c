@@ -4,8 +4,7 @@
  */
 
 #include "compare.h"
-#include "ec2/curve/batch_gls254.h"
-#include "ec2/curve/batch_tau.h"
+#include "ec2/curve/batch_methods.h"
 #include "ec2/curve/comb.h"
 #include "ec2/curve/halve.h"
 #include "ec2/curve/lambda.h"

@@ -10,7 +10,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from ..curves import data_lines
+from ..curves import versioned_lines
 from ..field import Field, InputError
 from .strategy import Strategy, default
 
@@ -56,19 +56,10 @@ def _cpu(place: str, words: list[str]) -> str | None:
 
 
 def read_splits(path: Path) -> Splits:
-    lines = data_lines(path)
-    end = (str(path), list[str]())
-    (place, version), heading = [*lines, end, end][:2]
-    if len(version) != 2 or version[0] != "version":
-        raise InputError(f"{place}: expected 'version {VERSION}'")
-    if version[1] != VERSION:
-        raise InputError(
-            f"{place}: version {version[1]} is unknown; this generator reads "
-            f"version {VERSION}. Delete the file and tune again"
-        )
-    cpu = _cpu(*heading)
+    lines = versioned_lines(path, VERSION, "Delete the file and tune again")
+    cpu = _cpu(*lines[0]) if lines else _cpu(str(path), [])
     splits = Splits(cpu, {})
-    for place, words in lines[2:]:
+    for place, words in lines[1:]:
         if words[0] in ("measured", "unmeasured"):
             cpu = _cpu(place, words)
             continue

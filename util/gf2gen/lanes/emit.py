@@ -97,7 +97,9 @@ def _field(field: Field, major: bool) -> str:
     return (
         f"#ifdef V_COMPACT\n{_shared(field)}#else\n"
         + _own(field.name, field.words, mul_body(field), sqr_body(field))
-        + '#include "lanes_field.inc"\n#endif\n'
+        + '#include "lanes_steps.inc"\n'
+        + "static const EC2_BATCH_OPS KERNEL(ops) = BATCH_OPS(WORDS, KERNEL, row_is_zero);\n"
+        + "#undef KERNEL\n#undef WORDS\n#endif\n"
     )
 
 

@@ -89,7 +89,6 @@ static int is_in_subgroup(const EVP_PKEY *peer)
     EC_POINT *product;
     int ok;
 
-    /* For a provider's key on a binary curve, EVP_PKEY_get_field_type() gives 0. */
     if (!EVP_PKEY_is_a(peer, "EC") || EVP_PKEY_get_field_type(peer) == NID_X9_62_prime_field)
         return 1;
     if ((key = EVP_PKEY_get0_EC_KEY(peer)) == NULL)

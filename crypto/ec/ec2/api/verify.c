@@ -120,7 +120,7 @@ static int by_encoding_var(const void *a, const void *b)
 }
 
 static const EC2_BATCH_TABLE *table_for(EC2_WORKER *w, const EC2_REQUEST *request, size_t uses,
-    EC2_OWNED_BATCH_TABLE *TSAN_QUALIFIER *owned)
+    EC2_OWNED_TABLE *TSAN_QUALIFIER *owned)
 {
     const EC2_BATCH *b = &w->job.batch;
     const int window = ossl_ec2_plan_own_table(b, uses);
@@ -139,14 +139,14 @@ static void verify_work_var(EC2_WORKER *w)
     size_t i, uses, rest = 0;
 
     for (i = 0; i < w->count; i += uses) {
-        EC2_OWNED_BATCH_TABLE *TSAN_QUALIFIER owned = NULL;
+        EC2_OWNED_TABLE *TSAN_QUALIFIER owned = NULL;
 
         for (uses = 1; i + uses < w->count; uses++)
             if (w->call->op->compare(&requests[i], &requests[i + uses]) != 0)
                 break;
         if ((table = table_for(w, &requests[i], uses, &owned)) != NULL) {
             ossl_ec2_each_batch(w, requests + i, uses, verify_batch_var, table);
-            ossl_ec2_batch_table_free(owned);
+            ossl_ec2_table_free(owned);
         } else {
             memmove(requests + rest, requests + i, uses * sizeof(*requests));
             rest += uses;
@@ -180,19 +180,9 @@ static int verify_encoded_single(const EC2_CALL *call, EVP_PKEY_CTX *curve_ctx, 
     return ret;
 }
 
-/* Adds the arguments that both functions have, and makes the call. */
-static int verify_all(EC2_CALL *call, OSSL_LIB_CTX *libctx, const char *propq, size_t count,
-    const unsigned char *const sigs[], const size_t siglens[],
-    const unsigned char *const digests[], const size_t digestlens[], int status[], int complete)
+static int has_signatures(const EC2_CALL *call)
 {
-    call->count = count;
-    call->status = status;
-    call->sigs = sigs;
-    call->sig_lens = siglens;
-    call->digests = digests;
-    call->digest_lens = digestlens;
-    return ossl_ec2_call(call, libctx, propq,
-        complete && sigs != NULL && siglens != NULL && digests != NULL && digestlens != NULL);
+    return call->sigs != NULL && call->sig_lens != NULL && call->digests != NULL && call->digest_lens != NULL;
 }
 
 int OSSL_EC2_batch_verify(OSSL_LIB_CTX *libctx, const char *propq, size_t count,
@@ -203,9 +193,9 @@ int OSSL_EC2_batch_verify(OSSL_LIB_CTX *libctx, const char *propq, size_t count,
     static const EC2_CALL_METHOD verify = {
         EC2_TASK_VERIFY, EVP_PKEY_verify_init, verify_single, verify_work_var, by_public_key_var
     };
-    EC2_CALL call = { .op = &verify, .keys = keys };
+    EC2_CALL call = { .op = &verify, .count = count, .status = status, .keys = keys, .sigs = sigs, .sig_lens = siglens, .digests = digests, .digest_lens = digestlens };
 
-    return verify_all(&call, libctx, propq, count, sigs, siglens, digests, digestlens, status, 1);
+    return ossl_ec2_call(&call, libctx, propq, has_signatures(&call));
 }
 
 int OSSL_EC2_batch_verify_encoded(OSSL_LIB_CTX *libctx, const char *propq, size_t count,
@@ -217,8 +207,7 @@ int OSSL_EC2_batch_verify_encoded(OSSL_LIB_CTX *libctx, const char *propq, size_
         EC2_TASK_VERIFY, EVP_PKEY_verify_init, verify_encoded_single, verify_work_var,
         by_encoding_var
     };
-    EC2_CALL call = { .op = &verify, .params = params, .points = points, .point_lens = pointlens };
+    EC2_CALL call = { .op = &verify, .count = count, .status = status, .params = params, .points = points, .point_lens = pointlens, .sigs = sigs, .sig_lens = siglens, .digests = digests, .digest_lens = digestlens };
 
-    return verify_all(&call, libctx, propq, count, sigs, siglens, digests, digestlens, status,
-        points != NULL && pointlens != NULL);
+    return ossl_ec2_call(&call, libctx, propq, has_signatures(&call) && points != NULL && pointlens != NULL);
 }

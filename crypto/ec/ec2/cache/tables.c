@@ -58,51 +58,52 @@ void ossl_ec2_table_free(EC2_OWNED_TABLE *table)
         release(table, table->size);
 }
 
-static EC2_NOINLINE EC2_OWNED_BATCH_TABLE *batch_table_new(const EC2_SINGLE *e, const EC2_POINT *p,
+static EC2_NOINLINE EC2_OWNED_TABLE *batch_table_new(const EC2_SINGLE *e, const EC2_POINT *p,
     int window)
 {
     EC2_BATCH_TABLE table;
-    const size_t size = sizeof(EC2_OWNED_BATCH_TABLE) + EC2_ALIGN
+    const size_t size = sizeof(EC2_OWNED_TABLE) + EC2_ALIGN
         + ossl_ec2_batch_table_init(e->curve, &table, window);
     const size_t scratch_size = EC2_ALIGN + ossl_ec2_batch_table_scratch(e, &table);
     void *scratch = allocate(scratch_size);
-    EC2_OWNED_BATCH_TABLE *owned = scratch != NULL ? allocate(size) : NULL;
+    EC2_OWNED_TABLE *owned = scratch != NULL ? allocate(size) : NULL;
 
     if (owned != NULL) {
         ossl_ec2_batch_table_build(e, &table, ec2_align(owned + 1), p, ec2_align(scratch));
         ossl_ec2_wipe_stack(EC2_DEEP);
-        owned->table = table;
+        owned->batch = table;
         owned->size = size;
     }
     release(scratch, scratch_size);
     return owned;
 }
 
-void ossl_ec2_batch_table_free(EC2_OWNED_BATCH_TABLE *table)
+/* Returns what the slot then holds.  Threads that race both build a table, and the loser frees its own. */
+static EC2_OWNED_TABLE *publish(EC2_OWNED_TABLE *TSAN_QUALIFIER *slot, EC2_OWNED_TABLE *mine)
 {
-    if (table != NULL)
-        release(table, table->size);
+    EC2_OWNED_TABLE *first = NULL;
+
+    if (mine == NULL || ec2_compare_and_swap(slot, &first, mine))
+        return mine;
+    ossl_ec2_table_free(mine);
+    return first;
 }
 
-const EC2_BATCH_TABLE *ossl_ec2_batch_table_in(EC2_OWNED_BATCH_TABLE *TSAN_QUALIFIER *slot,
+const EC2_BATCH_TABLE *ossl_ec2_batch_table_in(EC2_OWNED_TABLE *TSAN_QUALIFIER *slot,
     const EC2_SINGLE *e, const EC2_POINT *p, int window)
 {
-    EC2_OWNED_BATCH_TABLE *table = tsan_ld_acq(slot), *mine;
+    EC2_OWNED_TABLE *owned = tsan_ld_acq(slot);
 
-    if (table == NULL && (mine = batch_table_new(e, p, window)) != NULL) {
-        if (ec2_compare_and_swap(slot, &table, mine))
-            table = mine;
-        else
-            ossl_ec2_batch_table_free(mine);
-    }
-    return table != NULL ? &table->table : NULL;
+    if (owned == NULL)
+        owned = publish(slot, batch_table_new(e, p, window));
+    return owned != NULL ? &owned->batch : NULL;
 }
 
 /* One for each built-in curve.  With no lock, a fork cannot catch one held. */
 typedef struct {
     TSAN_QUALIFIER size_t uses, verifications;
     EC2_OWNED_TABLE *TSAN_QUALIFIER single[EC2_SINGLE_LANES], *TSAN_QUALIFIER wide[EC2_SINGLE_LANES]; /* by lanes, less 1 */
-    EC2_OWNED_BATCH_TABLE *TSAN_QUALIFIER batch[EC2_MAX_WINDOW + 1]; /* by window */
+    EC2_OWNED_TABLE *TSAN_QUALIFIER batch[EC2_MAX_WINDOW + 1]; /* by window */
 } TABLES;
 
 static void tables_cleanup(void *state)
@@ -129,20 +130,14 @@ static TABLES *tables_of(OSSL_LIB_CTX *libctx, const EC2_CURVE *curve)
     return all != NULL ? &all[curve->id] : NULL;
 }
 
-/* Threads that race both build the table, and the loser frees its own. */
 static const EC2_TABLE *table_in(EC2_OWNED_TABLE *TSAN_QUALIFIER *slot, const EC2_SINGLE *e,
     EC2_TABLE_USE use)
 {
-    EC2_OWNED_TABLE *table = tsan_ld_acq(slot), *mine;
+    EC2_OWNED_TABLE *owned = tsan_ld_acq(slot);
 
-    if (table != NULL)
-        return &table->table;
-    if ((mine = ossl_ec2_table_new(e, &e->curve->g, use)) == NULL)
-        return NULL;
-    if (ec2_compare_and_swap(slot, &table, mine))
-        return &mine->table;
-    ossl_ec2_table_free(mine);
-    return &table->table;
+    if (owned == NULL)
+        owned = publish(slot, ossl_ec2_table_new(e, &e->curve->g, use));
+    return owned != NULL ? &owned->table : NULL;
 }
 
 /* Stops counting there, so that threads then only read the count. */

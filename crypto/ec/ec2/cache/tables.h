@@ -12,23 +12,19 @@
 #include "../curve/curve.h"
 #include "../system/atomic.h"
 
+/* Holds a table of one kind or the other. */
 typedef struct {
     EC2_TABLE table;
+    EC2_BATCH_TABLE batch;
     size_t size; /* of the allocation that starts here */
 } EC2_OWNED_TABLE;
 
 EC2_OWNED_TABLE *ossl_ec2_table_new(const EC2_SINGLE *e, const EC2_POINT *p, EC2_TABLE_USE use);
 void ossl_ec2_table_free(EC2_OWNED_TABLE *table);
 
-typedef struct {
-    EC2_BATCH_TABLE table;
-    size_t size;
-} EC2_OWNED_BATCH_TABLE;
-
 /* The table in a slot that threads share.  If that is empty, it gets a new one of p. */
-const EC2_BATCH_TABLE *ossl_ec2_batch_table_in(EC2_OWNED_BATCH_TABLE *TSAN_QUALIFIER *slot,
+const EC2_BATCH_TABLE *ossl_ec2_batch_table_in(EC2_OWNED_TABLE *TSAN_QUALIFIER *slot,
     const EC2_SINGLE *e, const EC2_POINT *p, int window);
-void ossl_ec2_batch_table_free(EC2_OWNED_BATCH_TABLE *table);
 
 /* The tables of the built-in generators, which a context's threads share without a lock. */
 

@@ -75,6 +75,17 @@ typedef struct {
     VALUE *x0, *z0, *x1, *z1;
 } LADDER;
 
+/* The last step of a ladder leaves its points the other way round where k is odd.  Destroys t. */
+EC2_INLINE void ladder_swap_back(const CONTEXT *f, const LADDER *l, const uint8_t *odd, VALUE *t)
+{
+    OP(select, f, t, odd, l->x1, l->x0);
+    OP(select, f, l->x1, odd, l->x0, l->x1);
+    OP(copy, f, l->x0, t);
+    OP(select, f, t, odd, l->z1, l->z0);
+    OP(select, f, l->z1, odd, l->z0, l->z1);
+    OP(copy, f, l->z0, t);
+}
+
 /*
  * Lopez and Dahab's recovery of y (Hankerson, Menezes and Vanstone, Algorithm
  * 3.40).  With D = x Z0 Z1 and N = (X0 + x Z0)(X1 + x Z1) + (x^2 + y) Z0 Z1, k p has

@@ -5,12 +5,9 @@
 
 #include "../kernel/wipe.h"
 #include "batch.h"
-#include "batch_comb.h"
-#include "batch_gls254.h"
-#include "batch_ladder.h"
+#include "batch_methods.h"
 #include "batch_plan.h"
 #include "batch_point.h"
-#include "batch_tau.h"
 #include "mul.h"
 #include "point.h"
 

@@ -3,8 +3,10 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
+/* A comb of adjacent bits, in affine coordinates, with one scalar in each lane. */
+
 #include "../scalar/recode.h"
-#include "batch_comb.h"
+#include "batch_methods.h"
 #include "row_affine.h"
 
 /* About so many blocks share an inversion.  More would crowd the cache. */

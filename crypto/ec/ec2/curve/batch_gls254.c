@@ -3,8 +3,10 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
+/* The method of gls254.c, with one scalar in each lane. */
+
 #include "../scalar/recode.h"
-#include "batch_gls254.h"
+#include "batch_methods.h"
 #include "gls254.h"
 #include "row_affine.h"
 

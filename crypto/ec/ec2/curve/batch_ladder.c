@@ -3,8 +3,10 @@
  * SPDX-License-Identifier: Apache-2.0
  */
 
+/* The ladder of ladder.h, with one scalar in each lane. */
+
 #include "../field/field.h"
-#include "batch_ladder.h"
+#include "batch_methods.h"
 #include "row_affine.h"
 
 typedef struct {
@@ -95,13 +97,6 @@ static void steps(const STATE *c, const EC2_CURVE *curve, EC2_UNARY_FN *times_x,
     }
 }
 
-static void swap_if(const STATE *c, const uint8_t *mask, EC2_ROW *a, EC2_ROW *b)
-{
-    ec2_row_select(&c->w, c->t, mask, b, a);
-    ec2_row_select(&c->w, b, mask, a, b);
-    ec2_row_copy(&c->w, a, c->t);
-}
-
 int ossl_ec2_batch_ladder(const EC2_BATCH *b, EC2_POINT *r, const EC2_SCALAR *k, size_t bits,
     const EC2_POINT *p, size_t step, const EC2_ELEMENT *blinds, size_t count, int flags)
 {
@@ -109,7 +104,6 @@ int ossl_ec2_batch_ladder(const EC2_BATCH *b, EC2_POINT *r, const EC2_SCALAR *k,
     STATE c;
     const EC2_ROWS *w = &c.w;
     const LADDER *l = &c.l;
-    const uint8_t *odd;
 
     EC2_CHECK(step <= 1 && bits <= 64 * EC2_WORDS);
     lay_out(&c, &layout, b, count);
@@ -123,9 +117,7 @@ int ossl_ec2_batch_ladder(const EC2_BATCH *b, EC2_POINT *r, const EC2_SCALAR *k,
     steps(&c, b->single.curve, step == 0 ? b->ops->linear_map(&p->x) : NULL, k, bits);
 
     find_turns(&c, k, 0, 1);
-    odd = mask_of(&c, 0);
-    swap_if(&c, odd, l->x0, l->x1);
-    swap_if(&c, odd, l->z0, l->z1);
+    ladder_swap_back(w, l, mask_of(&c, 0), c.t);
     ladder_finish(w, l, flags, c.s, c.t, (uint8_t *)c.mask);
     affine_store(w, r, &l->p, flags);
     return 1;

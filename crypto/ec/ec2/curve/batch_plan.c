@@ -115,16 +115,11 @@ static uint64_t alone_cost(const EC2_BATCH *b, EC2_FAMILY family)
     return work > wait ? work : wait;
 }
 
-uint64_t ossl_ec2_plan_comb_cost(const EC2_BATCH *b, size_t count)
-{
-    /* The few inversions of a comb, and its look-ups, which cost the same for one block as for eight */
-    return lanes_cost(b, count) + singles_cost(b, 6 * INVERSION_COST);
-}
-
+/* Besides its lanes, a comb has a few inversions, and look-ups that cost the same for one block as for eight. */
 int ossl_ec2_plan_comb(const EC2_BATCH *b, size_t count)
 {
     return b->isa != NULL && count > 0
-        && (b->forced || ossl_ec2_plan_comb_cost(b, count) < singles_cost(b, 100 * count));
+        && (b->forced || lanes_cost(b, count) + singles_cost(b, 6 * INVERSION_COST) < singles_cost(b, 100 * count));
 }
 
 /* An algorithm for any points, and what it costs. */

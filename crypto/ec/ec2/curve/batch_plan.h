@@ -25,8 +25,6 @@ void ossl_ec2_plan_items(EC2_BATCH *b, const EC2_SINGLE *e, unsigned int cpu, in
     size_t count, int any_points);
 size_t ossl_ec2_whole_blocks(const EC2_BATCH *b, size_t count);
 
-/* The cycles for so many multiples of a point with a table, computed together. */
-uint64_t ossl_ec2_plan_comb_cost(const EC2_BATCH *b, size_t count);
 /* Whether so many multiples of a point with a table should be computed together. */
 int ossl_ec2_plan_comb(const EC2_BATCH *b, size_t count);
 /* For so many multiples of any points. */

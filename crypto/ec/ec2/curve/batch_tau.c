@@ -4,12 +4,12 @@
  */
 
 /*
- * Points stay affine, and each step's additions share one inversion.  A digit
- * then costs 5 products and 9 squares, where lambda coordinates take 11 and 14.
+ * The method of tau.h.  Points stay affine, and each step's additions share one inversion.
+ * A digit then costs 5 products and 9 squares, where lambda coordinates take 11 and 14.
  */
 
 #include "../scalar/recode.h"
-#include "batch_tau.h"
+#include "batch_methods.h"
 #include "row_affine.h"
 
 typedef struct {

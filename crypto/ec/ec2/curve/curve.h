@@ -50,6 +50,8 @@ typedef struct {
 /* Generated from ../curves.txt. */
 extern const EC2_CURVE ossl_ec2_curves[];
 extern const size_t ossl_ec2_curve_count;
+/* For each field's id, a list of its curves that ends with NULL. */
+extern const EC2_CURVE *const *const ossl_ec2_curves_over[];
 
 typedef enum {
     EC2_FOR_SECRETS, /* small, since all of it is read */

@@ -13,14 +13,6 @@ typedef struct {
     EC2_BLOCK s, t;
 } ROOM;
 
-static void swap_if(const EC2_GF *f, const uint8_t *mask, EC2_BLOCK *a, EC2_BLOCK *b,
-    EC2_BLOCK *t)
-{
-    ec2_select(f, t, mask, b, a);
-    ec2_select(f, b, mask, a, b);
-    ec2_copy(f, a, t);
-}
-
 static void climb(const EC2_SINGLE *e, LADDER *l, ROOM *room, const uint64_t *k, size_t bits,
     const EC2_POINT *p, const EC2_ELEMENT *blind)
 {
@@ -40,8 +32,7 @@ static void climb(const EC2_SINGLE *e, LADDER *l, ROOM *room, const uint64_t *k,
     ossl_ec2_load_sqrt(f, &room->s, &e->curve->sqrt_b);
     e->ops->ladder(f, &room->q[0], &room->q[1], l->p.x, &room->s, k, bits);
     memset(odd, (uint8_t)ec2_mask_bit(k[0]), sizeof(odd));
-    swap_if(f, odd, l->x0, l->x1, &room->t);
-    swap_if(f, odd, l->z0, l->z1, &room->t);
+    ladder_swap_back(f, l, odd, &room->t);
 }
 
 void ossl_ec2_ladder(const EC2_SINGLE *e, EC2_POINT *r, const uint64_t *k, size_t bits,

@@ -232,25 +232,7 @@ static void solve(const EC2_FIELD *field, uint64_t *r, const uint64_t *c)
 
     fold_even_terms(field, r, rest, c);
     /* With a constant width the sum stays in registers. */
-    switch (field->words) {
-    case 3:
-        add_images(r, field->solver, rest, field->m, 3);
-        break;
-    case 4:
-        add_images(r, field->solver, rest, field->m, 4);
-        break;
-    case 5:
-        add_images(r, field->solver, rest, field->m, 5);
-        break;
-    case 7:
-        add_images(r, field->solver, rest, field->m, 7);
-        break;
-    case 9:
-        add_images(r, field->solver, rest, field->m, 9);
-        break;
-    default:
-        add_images(r, field->solver, rest, field->m, field->words);
-    }
+    EC2_WITH_WORDS(field->words, add_images(r, field->solver, rest, field->m, (int)words));
 }
 
 /* The sum of c^(4^i) for i from 0 to (m - 1) / 2. */

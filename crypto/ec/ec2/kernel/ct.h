@@ -18,6 +18,22 @@
 #define EC2_NOINLINE __attribute__((noinline))
 #define EC2_ALIGNED __attribute__((aligned(EC2_ALIGN)))
 
+/* Runs a statement with the public |words| as a constant for the usual sizes, so that its loops unroll. */
+#define EC2_WITH_WORDS(count, statement)                               \
+    switch (count) {                                                   \
+        EC2_SIZE_CASE(case 3, const size_t words = 3, statement);      \
+        EC2_SIZE_CASE(case 4, const size_t words = 4, statement);      \
+        EC2_SIZE_CASE(case 5, const size_t words = 5, statement);      \
+        EC2_SIZE_CASE(case 7, const size_t words = 7, statement);      \
+        EC2_SIZE_CASE(case 9, const size_t words = 9, statement);      \
+        EC2_SIZE_CASE(default, const size_t words = count, statement); \
+    }
+#define EC2_SIZE_CASE(label, declaration, statement) \
+    label : {                                        \
+        declaration;                                 \
+        statement;                                   \
+    } break
+
 /*
  * The constant-time checks treat secrets as undefined memory.  EC2_SECRET marks
  * a secret where it is born.  EC2_DECLASSIFY releases a value that was computed

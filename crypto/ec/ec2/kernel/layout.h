@@ -23,12 +23,7 @@ typedef struct {
 
 EC2_INLINE EC2_LAYOUT ec2_layout(void *memory, size_t size)
 {
-    EC2_LAYOUT layout;
-
-    layout.memory = memory;
-    layout.size = size;
-    layout.used = 0;
-    return layout;
+    return (EC2_LAYOUT) { memory, size, 0 };
 }
 
 EC2_INLINE int ec2_layout_fits(const EC2_LAYOUT *layout)

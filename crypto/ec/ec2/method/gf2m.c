@@ -186,86 +186,29 @@ static const int *terminated(const int *exponents)
                                                                                       : NULL;
 }
 
-int BN_GF2m_mod_mul(BIGNUM *r, const BIGNUM *a, const BIGNUM *b, const BIGNUM *p, BN_CTX *ctx)
-{
-    const int ret = modulo_bignum(MULTIPLY, r, a, b, p);
+/*
+ * Defines BN_|name| and BN_|name|_arr, whose operands are |a|, or |a| and |b|.  They compute
+ * the operation on x and y, and fall back on the stock functions, which a hook has renamed.
+ */
+#define IMPLEMENT(name, OPERANDS, operation, x, y)                                                  \
+    int BN_##name(BIGNUM *r, OPERANDS(const BIGNUM *), const BIGNUM *p, BN_CTX *ctx)                \
+    {                                                                                               \
+        const int ret = modulo_bignum(operation, r, x, y, p);                                       \
+                                                                                                    \
+        return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_##name(r, OPERANDS(), p, ctx);       \
+    }                                                                                               \
+    int BN_##name##_arr(BIGNUM *r, OPERANDS(const BIGNUM *), const int p[], BN_CTX *ctx)            \
+    {                                                                                               \
+        const int ret = modulo(operation, r, x, y, operation == DIVIDE ? terminated(p) : p);        \
+                                                                                                    \
+        return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_##name##_arr(r, OPERANDS(), p, ctx); \
+    }
+#define ONE(type) type a
+#define TWO(type) type a, type b
 
-    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_mul(r, a, b, p, ctx);
-}
-
-int BN_GF2m_mod_mul_arr(BIGNUM *r, const BIGNUM *a, const BIGNUM *b, const int p[], BN_CTX *ctx)
-{
-    const int ret = modulo(MULTIPLY, r, a, b, p);
-
-    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_mul_arr(r, a, b, p, ctx);
-}
-
-int BN_GF2m_mod_sqr(BIGNUM *r, const BIGNUM *a, const BIGNUM *p, BN_CTX *ctx)
-{
-    const int ret = modulo_bignum(SQUARE, r, a, NULL, p);
-
-    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_sqr(r, a, p, ctx);
-}
-
-int BN_GF2m_mod_sqr_arr(BIGNUM *r, const BIGNUM *a, const int p[], BN_CTX *ctx)
-{
-    const int ret = modulo(SQUARE, r, a, NULL, p);
-
-    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_sqr_arr(r, a, p, ctx);
-}
-
-int BN_GF2m_mod_inv(BIGNUM *r, const BIGNUM *a, const BIGNUM *p, BN_CTX *ctx)
-{
-    const int ret = modulo_bignum(DIVIDE, r, BN_value_one(), a, p);
-
-    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_inv(r, a, p, ctx);
-}
-
-int BN_GF2m_mod_inv_arr(BIGNUM *r, const BIGNUM *a, const int p[], BN_CTX *ctx)
-{
-    const int ret = modulo(DIVIDE, r, BN_value_one(), a, terminated(p));
-
-    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_inv_arr(r, a, p, ctx);
-}
-
-int BN_GF2m_mod_div(BIGNUM *r, const BIGNUM *a, const BIGNUM *b, const BIGNUM *p, BN_CTX *ctx)
-{
-    const int ret = modulo_bignum(DIVIDE, r, a, b, p);
-
-    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_div(r, a, b, p, ctx);
-}
-
-int BN_GF2m_mod_div_arr(BIGNUM *r, const BIGNUM *a, const BIGNUM *b, const int p[], BN_CTX *ctx)
-{
-    const int ret = modulo(DIVIDE, r, a, b, terminated(p));
-
-    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_div_arr(r, a, b, p, ctx);
-}
-
-int BN_GF2m_mod_sqrt(BIGNUM *r, const BIGNUM *a, const BIGNUM *p, BN_CTX *ctx)
-{
-    const int ret = modulo_bignum(ROOT, r, a, NULL, p);
-
-    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_sqrt(r, a, p, ctx);
-}
-
-int BN_GF2m_mod_sqrt_arr(BIGNUM *r, const BIGNUM *a, const int p[], BN_CTX *ctx)
-{
-    const int ret = modulo(ROOT, r, a, NULL, p);
-
-    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_sqrt_arr(r, a, p, ctx);
-}
-
-int BN_GF2m_mod_solve_quad(BIGNUM *r, const BIGNUM *a, const BIGNUM *p, BN_CTX *ctx)
-{
-    const int ret = modulo_bignum(SOLVE, r, a, NULL, p);
-
-    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_solve_quad(r, a, p, ctx);
-}
-
-int BN_GF2m_mod_solve_quad_arr(BIGNUM *r, const BIGNUM *a, const int p[], BN_CTX *ctx)
-{
-    const int ret = modulo(SOLVE, r, a, NULL, p);
-
-    return ret != OSSL_EC2_DECLINED ? ret : ossl_bn_legacy_GF2m_mod_solve_quad_arr(r, a, p, ctx);
-}
+IMPLEMENT(GF2m_mod_mul, TWO, MULTIPLY, a, b)
+IMPLEMENT(GF2m_mod_sqr, ONE, SQUARE, a, NULL)
+IMPLEMENT(GF2m_mod_inv, ONE, DIVIDE, BN_value_one(), a)
+IMPLEMENT(GF2m_mod_div, TWO, DIVIDE, a, b)
+IMPLEMENT(GF2m_mod_sqrt, ONE, ROOT, a, NULL)
+IMPLEMENT(GF2m_mod_solve_quad, ONE, SOLVE, a, NULL)

@@ -11,7 +11,6 @@
 #include "group.h"
 #include "../../../bn/bn_words.h"
 #include "../cache/field_cache.h"
-#include "../curve/index.h"
 #include "../curve/point.h"
 #include "../system/settings.h"
 

@@ -25,7 +25,7 @@
 typedef struct {
     EC2_GROUP loaded;
     EC2_OWNED_TABLE *table;
-    EC2_OWNED_BATCH_TABLE *TSAN_QUALIFIER batch; /* all that is set later, and only once */
+    EC2_OWNED_TABLE *TSAN_QUALIFIER batch; /* all that is set later, and only once */
 } PRECOMPUTED;
 
 /*
@@ -43,7 +43,7 @@ static void precomputed_free(PRECOMPUTED *pre)
     if (pre == NULL)
         return;
     ossl_ec2_table_free(pre->table);
-    ossl_ec2_batch_table_free(pre->batch);
+    ossl_ec2_table_free(pre->batch);
     OPENSSL_clear_free(pre, sizeof(*pre));
 }
 

@@ -12,7 +12,6 @@
  * small as it should be, but negative, which is put right after the round.
  */
 
-#include "bingcd.h"
 #include "gcd.h"
 
 #define STEPS EC2_GCD_STEPS

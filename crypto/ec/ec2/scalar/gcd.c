@@ -18,19 +18,13 @@ typedef int64_t WIDE;
 #define SIGN(a) ((EC2_LIMB)ec2_barrier((a) >> (8 * sizeof(EC2_LIMB) - 1)))
 
 /* Runs a statement with |limbs| as a constant for the usual sizes, so that its loops unroll. */
-#define WITH_LIMBS(count, statement)           \
-    switch (count) {                           \
-        LIMBS_CASE(case 3, 3, statement);      \
-        LIMBS_CASE(case 4, 4, statement);      \
-        LIMBS_CASE(case 5, 5, statement);      \
-        LIMBS_CASE(default, count, statement); \
+#define WITH_LIMBS(count, statement)                                \
+    switch (count) {                                                \
+        EC2_SIZE_CASE(case 3, const int limbs = 3, statement);      \
+        EC2_SIZE_CASE(case 4, const int limbs = 4, statement);      \
+        EC2_SIZE_CASE(case 5, const int limbs = 5, statement);      \
+        EC2_SIZE_CASE(default, const int limbs = count, statement); \
     }
-#define LIMBS_CASE(label, count, statement) \
-    label : {                               \
-        const int limbs = count;            \
-                                            \
-        statement;                          \
-    } break
 
 /* a has at most so many bits, of which the last limb may get none. */
 EC2_INLINE void from_words(EC2_NUMBER *r, const EC2_SCALAR *a, int bits, int limbs)

@@ -44,4 +44,8 @@ void ossl_ec2_gcd_end(EC2_GCD *s, EC2_SCALAR *r);
 void ossl_ec2_gcd_move_fg(EC2_GCD *s, int limbs);
 void ossl_ec2_gcd_move_de(EC2_GCD *s);
 
+/* r = a / b by such steps, those of bingcd.c, which are faster but only for public values. */
+void ossl_ec2_divide_var(const EC2_MODULUS *n, EC2_SCALAR *r, const EC2_SCALAR *a,
+    const EC2_SCALAR *b);
+
 #endif

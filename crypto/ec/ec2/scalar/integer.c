@@ -61,26 +61,7 @@ void ossl_ec2_words_to_bytes(unsigned char *out, size_t len, const uint64_t *a)
 }
 
 #ifdef EC2_X86_64_CARRIES
-/* Runs a statement with |words| as a constant for the usual sizes, so that its loops unroll. */
-#define WITH_WORDS(n, statement)         \
-    switch ((n)->words) {                \
-        WORDS_CASE(3, statement);        \
-        WORDS_CASE(4, statement);        \
-        WORDS_CASE(5, statement);        \
-        WORDS_CASE(7, statement);        \
-        WORDS_CASE(9, statement);        \
-    default: {                           \
-        const size_t words = (n)->words; \
-                                         \
-        statement;                       \
-    }                                    \
-    }
-#define WORDS_CASE(count, statement) \
-    case count: {                    \
-        const size_t words = count;  \
-                                     \
-        statement;                   \
-    } break
+#define WITH_WORDS(n, statement) EC2_WITH_WORDS((n)->words, statement)
 #define COLUMN_LOOP UNROLLED
 #else
 /* With carries written in C, such copies would spill more than the stack that we wipe. */

@@ -4,7 +4,6 @@
  */
 
 #include "../kernel/check.h"
-#include "bingcd.h"
 #include "gcd.h"
 #include "inverse.h"
 

@@ -20,6 +20,7 @@ void ossl_ec2_set_backend(int backend);
 unsigned int ossl_ec2_cpu(void);
 void ossl_ec2_set_cpu(unsigned int mask);
 
+/* The values are public, as those of the OSSL_EC2_POOL_ constants. */
 typedef enum {
     EC2_POOL_OFF,
     EC2_POOL_AUTO, /* keys, under load */
