@@ -94,21 +94,32 @@ static int test_slow_cpu(void)
     return ec2p_finish(TEST_int_eq(ec2p_load(key, EC2_TASK_SIGN, ec2p_run_calls(key) + 1, MILLISECOND), 1));
 }
 
+/* What the thread has on the heap is what it gives back. */
+static size_t stop_thread(void)
+{
+    const size_t heap = ec2p_heap_bytes();
+
+    OPENSSL_thread_stop();
+    return heap - ec2p_heap_bytes();
+}
+
 /* With both kinds of pool.  A block of bitsliced lanes may need more. */
 static int test_idle_thread(int i)
 {
     static const int nids[] = { NID_sect163k1, NID_sect233r1, NID_sect283k1 };
-    size_t heap;
+    size_t entries, held;
+    unsigned char byte;
 
     EC2P_NEED_POOL();
     start(0, EC2_POOL_ALWAYS, nids[i]);
     if (!TEST_int_eq(ec2p_load(key, EC2_TASK_SIGN, 2, 0), 2)
         || !TEST_int_eq(ec2p_load(key, EC2_TASK_KEYGEN, 2, 0), 2))
         return ec2p_finish(0);
-    /* What the thread has on the heap is what it gives back. */
-    heap = ec2p_heap_bytes() + ec2p_entry_bytes();
-    OPENSSL_thread_stop();
-    return ec2p_finish(TEST_size_t_le(heap - ec2p_heap_bytes(), 64 * 1024 + 4096 /* its DRBG */));
+    entries = ec2p_entry_bytes();
+    held = entries + stop_thread();
+    /* OpenSSL's own share is a thread's generator and error queue, whose sizes depend on the release. */
+    ERR_clear_error();
+    return ec2p_finish(TEST_int_gt(RAND_priv_bytes(&byte, 1), 0) && TEST_size_t_le(held - stop_thread(), 64 * 1024));
 }
 
 static int test_all_scratch_lent(void)
