@@ -70,7 +70,12 @@ EC2_INLINE uint64_t ec2_barrier(uint64_t a)
 /* All ones if the lowest bit of a is set, else zero. */
 EC2_INLINE uint64_t ec2_mask_bit(uint64_t a)
 {
+#ifdef EC2_CT_MSAN
+    /* MemorySanitizer follows a secret bit through a shift, but not through a borrow. */
+    return (uint64_t)((int64_t)ec2_barrier(a << 63) >> 63);
+#else
     return ec2_barrier(0 - (a & 1));
+#endif
 }
 
 /* All ones if a is zero, else zero. */
